@@ -1,0 +1,1 @@
+"""Records, the Arrow schema, errors and storage."""

@@ -1,0 +1,1 @@
+"""Labelled corpora, word vectors and their downloads."""

@@ -1,0 +1,1 @@
+"""Better labels from annotated text: self-training and propagation."""

@@ -1,0 +1,1 @@
+"""The sense inventory and the surface forms that lead to it."""

@@ -1,0 +1,1 @@
+"""The network, its training loop, its folder and the annotator."""

@@ -1,0 +1,1 @@
+"""Raw text: tokens, sentences, and readers of collections."""
