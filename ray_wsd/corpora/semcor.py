@@ -1,0 +1,102 @@
+"""SemCor 3.0 in the XML that NLTK distributes."""
+
+import re
+from collections import Counter
+from typing import Literal
+from xml.etree import ElementTree
+
+from ray_wsd.core.errors import InputError
+from ray_wsd.core.records import Corpus, Label, LabelledDocument
+from ray_wsd.corpora.locations import Folder, files_in, nltk_corpus
+from ray_wsd.corpora.prose import Prose
+from ray_wsd.corpora.sense_keys import lemma_of, pos_of
+
+# Fully tagged, and each of another genre: news, editorial, hobbies, lore, essays, government,
+# science, general fiction, mystery, humour.
+DEV_DOCUMENTS = frozenset(
+    f"br-{code}" for code in ("a12", "b20", "e24", "f19", "g15", "h13", "j14", "k12", "l11", "r06")
+)
+
+_POS_OF_PENN_TAG = {"NN": "NOUN", "VB": "VERB", "JJ": "ADJ", "RB": "ADV"}
+# ot="notag" marks these, but also content words that the taggers passed over.
+_FUNCTION_WORD = re.compile(
+    r"be|am|is|are|was|were|been|being|have|has|had|having|do|does|did|get|gets|got|getting|going"
+    r"|'\w+|ai|can|could|will|would|shall|should|may|might|must|ought|let"
+    r"|a|an|the|this|that|these|those|which|what|who|whom|whose|whatever|such|each|both|either"
+    r"|neither|all|any|some|no|none|other|others|another|one|ones|there|it|its|he|him|his|she|her"
+    r"|they|them|their|we|us|our|you|your|i|me|my|(some|any|every|no)(one|body|thing)|\w+sel(f|ves)"
+    r"|and|or|but|nor|so|if|than|then|as|because|while|when|where|how|why|whether|though|although"
+    r"|of|to|in|on|at|by|for|from|with|without|within|into|onto|upon|up|down|out|off|over|under"
+    r"|about|around|through|across|along|against|among|between|before|after|since|until|like"
+    r"|toward|towards|behind|beyond|above|below|during|per",
+    re.IGNORECASE,
+)
+_ADJECTIVE_MARKER = re.compile(r"\((a|p|ip)\)")
+
+
+def read_semcor(part: Literal["", "train", "dev"] = "") -> Corpus:
+    corpus = Corpus(f"semcor:{part}" if part else "semcor", [], in_tag_counts=True)
+    for file in files_in(nltk_corpus("semcor"), ".xml"):
+        name = file.name.removesuffix(".xml")
+        if not part or (name in DEV_DOCUMENTS) == (part == "dev"):
+            corpus.documents.append(_read_document(name, file, corpus.unusable))
+    return corpus
+
+
+def _read_document(name: str, file: Folder, unusable: Counter[str]) -> LabelledDocument:
+    try:
+        root = ElementTree.fromstring(file.read_bytes())
+    except ElementTree.ParseError as error:
+        raise InputError(f"{file} is damaged: {error}. Delete SemCor and get it again.") from error
+    prose = Prose()
+    labels: list[Label] = []
+    senseless = []
+    for element in root.iter():
+        if element.tag == "p":
+            prose.end_paragraph()
+        if element.tag != "s":
+            continue
+        spans = prose.add_sentence([token.text or "" for token in element])
+        for index, (token, span) in enumerate(zip(element, spans, strict=True)):
+            if token.tag != "wf":
+                continue
+            if "pn" in token.attrib and "lexsn" in token.attrib:
+                unusable["name relabelled as person, group or location"] += 1
+            if _is_senseless(token):
+                senseless.append(span)
+            elif keys := _keys_of(token):
+                label_id = f"{name}.s{element.get('snum')}.t{index}"
+                labels.append(Label(*span, pos_of(keys[0]), keys, lemma_of(keys[0]), label_id))
+            elif pos := _content_pos(token):
+                if "lexsn" in token.attrib:
+                    unusable["sense that WordNet 3.0 dropped"] += 1
+                labels.append(Label(*span, pos))
+    return LabelledDocument(name, prose.text, labels, senseless)
+
+
+def _is_senseless(word: ElementTree.Element) -> bool:
+    if word.get("cmd") == "ignore" or "pn" in word.attrib:
+        return True
+    if word.get("ot") != "notag":
+        return False
+    return _content_tag(word) is None or bool(_FUNCTION_WORD.fullmatch(word.text or ""))
+
+
+def _keys_of(word: ElementTree.Element) -> tuple[str, ...]:
+    numbers, senses = word.get("wnsn", "0").split(";"), word.get("lexsn", "").split(";")
+    return tuple(
+        f"{word.get('lemma', '').lower()}%{_ADJECTIVE_MARKER.sub('', sense)}"
+        for number, sense in zip(numbers, senses, strict=False)
+        if number != "0"
+    )
+
+
+def _content_pos(word: ElementTree.Element) -> str | None:
+    """Idioms, metaphors and foreign words (ot) say nothing of the part of speech."""
+    return None if "ot" in word.attrib else _content_tag(word)
+
+
+def _content_tag(word: ElementTree.Element) -> str | None:
+    # A name that nobody has looked at may be in WordNet (Sunday, Congress) or not.
+    tag = word.get("pos", "")
+    return None if tag.startswith("NNP") else _POS_OF_PENN_TAG.get(tag[:2])

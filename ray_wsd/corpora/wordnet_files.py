@@ -1,0 +1,74 @@
+"""Reads WordNet's database files (wndb(5)) directly, since NLTK's reader takes seconds to open."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ray_wsd.corpora.locations import Folder
+from ray_wsd.corpora.sense_keys import lemma_of, pos_of
+
+_FILE_OF_POS = {"NOUN": "noun", "VERB": "verb", "ADJ": "adj", "ADV": "adv"}
+_POS_OF_LETTER = {"n": "NOUN", "v": "VERB", "a": "ADJ", "s": "ADJ", "r": "ADV"}
+_ADJECTIVE_MARKER = re.compile(r"\((a|p|ip)\)$")
+# A quotation within a definition follows a word; an example follows punctuation.
+_FIRST_EXAMPLE = re.compile(r'(?:[;:,]\s*(?:e\.g\.,?\s*)?|\s\s+)(?=")')
+_EXAMPLE = re.compile(r'"([^"]+)"')
+
+
+@dataclass(frozen=True, slots=True)
+class Synset:
+    id: str  # 08420278-n
+    pos: str
+    words: tuple[str, ...]  # As written: with spaces and capitals.
+    definition: str
+    examples: tuple[str, ...]
+
+
+def read_synsets(wordnet: Folder) -> Iterator[Synset]:
+    for name in _FILE_OF_POS.values():
+        for line in (wordnet / f"data.{name}").read_text("utf-8").splitlines():
+            if not line.startswith(" "):
+                yield _parse_synset(line)
+
+
+def read_synset(wordnet: Folder, synset_id: str) -> Synset:
+    """A synset's number is the place of its line in the file."""
+    offset, _, letter = synset_id.partition("-")
+    with (wordnet / f"data.{_FILE_OF_POS[_POS_OF_LETTER[letter]]}").open("rb") as file:
+        file.seek(int(offset))
+        return _parse_synset(file.readline().decode())
+
+
+def read_sense_keys(wordnet: Folder) -> dict[tuple[str, str], dict[str, str]]:
+    """For each (lemma, part of speech), the sense key that it has in each synset offset."""
+    keys: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
+    for line in (wordnet / "index.sense").read_text("utf-8").splitlines():
+        key, offset, _ = line.split(" ", 2)
+        keys[lemma_of(key), pos_of(key)][offset] = key
+    return dict(keys)
+
+
+def read_irregular_forms(wordnet: Folder) -> dict[tuple[str, str], list[str]]:
+    """For each (lemma, part of speech), its irregular inflections."""
+    forms = defaultdict(list)
+    for pos, name in _FILE_OF_POS.items():
+        for line in (wordnet / f"{name}.exc").read_text("utf-8").splitlines():
+            form, *lemmas = line.split()
+            for lemma in lemmas:
+                forms[lemma, pos].append(form)
+    return dict(forms)
+
+
+def _parse_synset(line: str) -> Synset:
+    head, _, gloss = line.partition("|")
+    offset, _, letter, word_count, *rest = head.split()
+    words = rest[: 2 * int(word_count, 16) : 2]
+    definition, *tail = _FIRST_EXAMPLE.split(gloss.strip(), maxsplit=1)
+    return Synset(
+        f"{offset}-{letter.replace('s', 'a')}",
+        _POS_OF_LETTER[letter],
+        tuple(_ADJECTIVE_MARKER.sub("", word).replace("_", " ") for word in words),
+        definition.strip("; "),
+        tuple(example.strip() for example in _EXAMPLE.findall("".join(tail))),
+    )
