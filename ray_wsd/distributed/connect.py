@@ -1,0 +1,144 @@
+"""Start a private Ray on this machine, or join a cluster, without Ray's log noise."""
+
+import logging
+import os
+import secrets
+import socket
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+import ray
+from ray._private import ray_constants
+from ray._private.node import Node
+
+from ray_wsd.distributed.address import ClusterError, cluster_address
+from ray_wsd.distributed.cluster import Cluster
+
+_CONNECT_SECONDS = 10
+# Only results pass through the object store, and Ray would reserve a third of the memory.
+_OBJECT_STORE_BYTES = 1 << 30
+_LOCAL_SETTINGS = {
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # listen on loopback alone, on Linux too
+    "RAY_USAGE_STATS_ENABLED": "0",
+    # Ray's agents end as soon as their raylet does, even after kill -9 of this process.
+    "RAY_enable_pipe_based_agent_to_parent_health_check": "1",
+}
+
+
+@contextmanager
+def connect(address: str | None = None, *, cpus: int | None = None) -> Iterator[Cluster]:
+    """Join the cluster at `address` or RAY_ADDRESS (a submitted job has it set), or start one.
+
+    A Ray started here has `cpus` logical CPUs (by default, the machine's), and ends with the
+    block. If the caller has already run `ray.init`, that Ray is used and left as it is.
+    """
+    if ray.is_initialized():
+        yield Cluster(is_local=False)
+        return
+    address = cluster_address(address)
+    with _joined(address) if address else _started(cpus):
+        yield Cluster(is_local=address is None)
+
+
+def _init(**options: Any) -> None:
+    os.environ.setdefault("RAY_DATA_USAGE_DISABLED", "1")  # or Ray Data polls for Prometheus
+    with (
+        # Under `uv run`, Ray would upload the working directory, corpus and all.
+        patch.object(ray_constants, "RAY_ENABLE_UV_RUN_RUNTIME_ENV", False),
+        # This listener prints pages about each dead worker. The jobs report their own losses.
+        patch("ray._private.worker.listen_error_messages"),
+    ):
+        ray.init(logging_level=logging.ERROR, log_to_driver=False, **options)
+
+
+@contextmanager
+def _joined(address: str) -> Iterator[None]:
+    _check_listening(address)
+    try:
+        _init(address=address)
+    except (ConnectionError, ValueError, RuntimeError, ray.exceptions.AuthenticationError) as error:
+        ray.shutdown()
+        raise ClusterError(f"Cannot join the Ray cluster at {address}: {error}") from error
+    try:
+        yield
+    finally:
+        ray.shutdown()
+
+
+def _check_listening(address: str) -> None:
+    """Ray itself retries a wrong address for many minutes."""
+    if address == "auto":
+        return
+    host, _, port = address.rpartition(":")
+    if "://" in address or not port.isdigit():
+        raise ClusterError(
+            f"{address} is not the address of a Ray head. On a machine of the cluster, give "
+            "HOST:6379 or auto. From elsewhere, use `ray job submit`. To run on this machine "
+            "alone, give --address local."
+        )
+    try:
+        socket.create_connection((host.strip("[]"), int(port)), _CONNECT_SECONDS).close()
+    except (OSError, OverflowError) as error:
+        raise ClusterError(
+            f"No Ray cluster answers at {address} ({error}). Check --address and RAY_ADDRESS, "
+            "or give --address local to run on this machine alone."
+        ) from error
+
+
+@contextmanager
+def _started(cpus: int | None) -> Iterator[None]:
+    import psutil  # Ray ships it
+
+    if not _has_token():  # or Ray writes one into the home folder
+        os.environ["RAY_AUTH_TOKEN"] = secrets.token_hex(32)
+    with ExitStack() as cleanup:
+        session_folder = None
+        if "RAY_TMPDIR" not in os.environ:
+            # Not under TMPDIR, which may be too long for a socket's name.
+            session_folder = cleanup.enter_context(
+                tempfile.TemporaryDirectory(prefix="wsd-", dir="/tmp", ignore_cleanup_errors=True)
+            )
+        others = set(psutil.Process().children())
+        try:
+            with (
+                patch.dict(os.environ, _LOCAL_SETTINGS),
+                patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False),
+                # Even with the dashboard and usage reports off, this server calls the metadata
+                # addresses of three clouds. No setting stops that, and nothing here needs it.
+                patch.object(Node, "start_api_server"),
+            ):
+                _init(
+                    address="local",
+                    num_cpus=cpus,
+                    include_dashboard=False,
+                    object_store_memory=_OBJECT_STORE_BYTES,
+                    _temp_dir=session_folder,
+                )
+        finally:
+            cleanup.callback(_stop, set(psutil.Process().children()) - others)
+        yield
+
+
+def _has_token() -> bool:
+    in_environment = "RAY_AUTH_TOKEN" in os.environ or "RAY_AUTH_TOKEN_PATH" in os.environ
+    return in_environment or Path("~/.ray/auth_token").expanduser().exists()
+
+
+def _stop(services: set) -> None:
+    """`ray.shutdown` leaves workers and agents to notice in their own time."""
+    import psutil
+
+    descendants = []
+    for service in services:
+        with suppress(psutil.NoSuchProcess):
+            descendants += service.children(recursive=True)
+    try:
+        ray.shutdown()
+    finally:
+        for process in [*services, *descendants]:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
