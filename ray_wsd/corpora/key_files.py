@@ -14,9 +14,7 @@ def read_keys(path: str) -> dict[str, tuple[str, ...]]:
         with storage.open_binary(path) as file:
             text = file.read().decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        raise InputError(
-            f"{redact(path)} is not UTF-8 text ({error}). Save it as UTF-8."
-        ) from error
+        raise InputError(f"{redact(path)} is not UTF-8 text. Save it as UTF-8.") from error
     keys: dict[str, tuple[str, ...]] = {}
     for number, line in enumerate(text.splitlines(), 1):
         if not (fields := line.split()):
@@ -24,8 +22,8 @@ def read_keys(path: str) -> dict[str, tuple[str, ...]]:
         instance, *found = fields
         if "%" in instance or not all(map(is_sense_key, found)):
             raise InputError(
-                f"{redact(path)}, line {number}: expected an instance id and sense keys with spaces "
-                f"between, such as `d000.s000.t000 art%1:09:00::`, but found {line[:100]!r}."
+                f"{redact(path)}, line {number}: expected an instance id and sense keys with "
+                f"spaces between, such as `d0.s0.t0 art%1:09:00::`, but found {line[:100]!r}."
             )
         if found:
             keys[instance] = tuple(dict.fromkeys([*keys.get(instance, ()), *found]))

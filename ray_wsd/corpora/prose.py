@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-_PENN_SPELLINGS = {
+PENN_SPELLINGS = {
     "``": '"',
     "''": '"',
     "`": "'",
@@ -29,9 +29,13 @@ _WORD_GAP = re.compile(r"\s+|(?<=[^_])_(?=[^_])")
 
 
 class Prose:
-    """Collects a document's sentences. A token may be a multiword, joined by `_` or spaces."""
+    """Collects a document's sentences. A token may be a multiword, joined by `_` or spaces.
 
-    def __init__(self) -> None:
+    A lone "-" is a dash, unless `split_hyphens` says that the corpus cuts words at their hyphens.
+    """
+
+    def __init__(self, *, split_hyphens: bool = False) -> None:
+        self._joiners = {"/", "-"} if split_hyphens else {"/"}
         self._parts: list[str] = []
         self._length = 0
         self._gap = ""
@@ -57,7 +61,7 @@ class Prose:
         spans = []
         for word, space in zip(words, self._spaces_before(words), strict=True):
             gap = (" " if space else "") if spans else self._gap
-            spelling = _PENN_SPELLINGS.get(word, word)
+            spelling = PENN_SPELLINGS.get(word, word)
             start = self._length + len(gap)
             self._length = start + len(spelling)
             self._parts.append(gap + spelling)
@@ -79,12 +83,12 @@ class Prose:
             if word in self._in_quote:
                 opens = self._in_quote[word] = self._opens_quote(before, word, after)
                 spaces[index + opens] = False
-            elif word == "/" or (word in "-:" and _joins_number(before, word, after)):
+            elif word in self._joiners or _joins_number(before, word, after):
                 spaces[index] = spaces[index + 1] = False
             elif word in _OPENERS or word in _CLOSERS:
                 opens = word in _OPENERS
                 spaces[index + opens] = False
-                if (mark := _PENN_SPELLINGS.get(word)) in self._in_quote:
+                if (mark := PENN_SPELLINGS.get(word)) in self._in_quote:
                     self._in_quote[mark] = opens
         return spaces[:-1]
 
@@ -98,8 +102,8 @@ class Prose:
         return not self._in_quote[mark] and not is_possessive
 
 
-def detokenise(tokens: Sequence[str]) -> str:
-    prose = Prose()
+def detokenise(tokens: Sequence[str], *, split_hyphens: bool = False) -> str:
+    prose = Prose(split_hyphens=split_hyphens)
     prose.add_sentence(tokens)
     return prose.text
 
@@ -113,4 +117,4 @@ def _words_of(token: str) -> list[str]:
 def _joins_number(before: str, mark: str, after: str) -> bool:
     """As in 4-year, 1961-62 and 10:30."""
     digits = before[-1:].isdigit() + after[:1].isdigit()
-    return digits == 2 or (digits == 1 and mark == "-")
+    return (mark == "-" and digits > 0) or (mark == ":" and digits == 2)

@@ -40,7 +40,8 @@ def read_raganato(path: str, gold: str | None = None) -> Corpus:
         corpus.documents.append(LabelledDocument(document_id, prose.text, labels))
     if not seen & keys.keys():
         raise InputError(
-            f"{redact(gold)} has a key for no <instance> of {redact(path)}. Check that they match."
+            f"{redact(gold)} has a key for no <instance> of {redact(path)}. "
+            "Check that the two files belong together."
         )
     if strays := keys.keys() - seen:
         corpus.unusable["gold key for an instance that the text lacks"] = len(strays)
@@ -53,8 +54,8 @@ def _gold_beside(path: str) -> str:
     gold = _DATA_SUFFIX.sub(".gold.key.txt", path)
     if gold == path or not storage.exists(gold):
         raise InputError(
-            f"{redact(path)} has no gold keys beside it. Name the pair X.data.xml and X.gold.key.txt, "
-            "or give `evaluate` the key file with --gold."
+            f"{redact(path)} has no gold keys beside it. Name the pair X.data.xml and "
+            "X.gold.key.txt, or give `evaluate` the key file with --gold."
         )
     return gold
 
@@ -63,12 +64,10 @@ def _read_instance(token: Element, path: str, seen: set[str]) -> tuple[str, str,
     instance, lemma, pos = (token.get(name, "").strip() for name in ("id", "lemma", "pos"))
     if not instance or not lemma or pos not in POS_NAMES or not (token.text or "").strip():
         raise InputError(
-            f"{redact(path)}: the instance {token.text!r} has {token.attrib}. It needs a word, an id, a "
-            f"lemma and a pos that is one of {', '.join(POS_NAMES)}."
+            f"{redact(path)}: the instance {token.text!r} has {token.attrib}. It needs a word, "
+            f"an id, a lemma and a pos that is one of {', '.join(POS_NAMES)}."
         )
     if instance in seen:
-        raise InputError(
-            f"{redact(path)}: two instances have the id {instance!r}. Give each its own."
-        )
+        raise InputError(f"{redact(path)}: the id {instance!r} occurs twice. Make each unique.")
     seen.add(instance)
     return instance, lemma.lower().replace(" ", "_"), pos

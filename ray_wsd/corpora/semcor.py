@@ -1,15 +1,15 @@
 """SemCor 3.0 in the XML that NLTK distributes."""
 
-import re
 from collections import Counter
 from typing import Literal
 from xml.etree import ElementTree
 
 from ray_wsd.core.errors import InputError
 from ray_wsd.core.records import Corpus, Label, LabelledDocument
+from ray_wsd.corpora.function_words import is_function_word
 from ray_wsd.corpora.locations import Folder, files_in, nltk_corpus
 from ray_wsd.corpora.prose import Prose
-from ray_wsd.corpora.sense_keys import lemma_of, pos_of
+from ray_wsd.corpora.sense_keys import lemma_of, pos_of, without_adjective_marker
 
 # Fully tagged, and each of another genre: news, editorial, hobbies, lore, essays, government,
 # science, general fiction, mystery, humour.
@@ -18,20 +18,6 @@ DEV_DOCUMENTS = frozenset(
 )
 
 _POS_OF_PENN_TAG = {"NN": "NOUN", "VB": "VERB", "JJ": "ADJ", "RB": "ADV"}
-# ot="notag" marks these, but also content words that the taggers passed over.
-_FUNCTION_WORD = re.compile(
-    r"be|am|is|are|was|were|been|being|have|has|had|having|do|does|did|get|gets|got|getting|going"
-    r"|'\w+|ai|can|could|will|would|shall|should|may|might|must|ought|let"
-    r"|a|an|the|this|that|these|those|which|what|who|whom|whose|whatever|such|each|both|either"
-    r"|neither|all|any|some|no|none|other|others|another|one|ones|there|it|its|he|him|his|she|her"
-    r"|they|them|their|we|us|our|you|your|i|me|my|(some|any|every|no)(one|body|thing)|\w+sel(f|ves)"
-    r"|and|or|but|nor|so|if|than|then|as|because|while|when|where|how|why|whether|though|although"
-    r"|of|to|in|on|at|by|for|from|with|without|within|into|onto|upon|up|down|out|off|over|under"
-    r"|about|around|through|across|along|against|among|between|before|after|since|until|like"
-    r"|toward|towards|behind|beyond|above|below|during|per",
-    re.IGNORECASE,
-)
-_ADJECTIVE_MARKER = re.compile(r"\((a|p|ip)\)")
 
 
 def read_semcor(part: Literal["", "train", "dev"] = "") -> Corpus:
@@ -79,13 +65,14 @@ def _is_senseless(word: ElementTree.Element) -> bool:
         return True
     if word.get("ot") != "notag":
         return False
-    return _content_tag(word) is None or bool(_FUNCTION_WORD.fullmatch(word.text or ""))
+    # "notag" also marks some content words that the taggers passed over.
+    return _content_tag(word) is None or is_function_word(word.text or "")
 
 
 def _keys_of(word: ElementTree.Element) -> tuple[str, ...]:
     numbers, senses = word.get("wnsn", "0").split(";"), word.get("lexsn", "").split(";")
     return tuple(
-        f"{word.get('lemma', '').lower()}%{_ADJECTIVE_MARKER.sub('', sense)}"
+        f"{word.get('lemma', '').lower()}%{without_adjective_marker(sense)}"
         for number, sense in zip(numbers, senses, strict=False)
         if number != "0"
     )

@@ -86,7 +86,7 @@ def _binary_rows(file: IO[bytes], path: str, keep: Keep) -> _Rows:
         numbers = file.read(4 * width)
         if len(numbers) < 4 * width:
             raise InputError(
-                f"{redact(path)} ends within vector {rank + 1:,} of {count:,}. Get it again."
+                f"{redact(path)} ends within vector {rank + 1:,} of {count:,}. Get the whole file."
             )
         # word2vec cuts long words at a byte limit, sometimes within a character.
         word = spelling.lstrip(b"\n").decode(errors="replace")
@@ -107,7 +107,7 @@ def _is_number(field: bytes) -> bool:
 
 def _bad_line(path: str, number: int, line: bytes, expected: str) -> InputError:
     return InputError(
-        f"{redact(path)}, line {number}: expected {expected}, but found {len(line.split())} fields that "
-        f"start {line[:40].decode(errors='replace')!r}. Vectors must be GloVe or word2vec text "
-        "in UTF-8, or word2vec binary in a file named *.bin."
+        f"{redact(path)}, line {number}: expected {expected}, but found {len(line.split())} "
+        f"fields that start {line[:40].decode(errors='replace')!r}. Vectors must be GloVe or "
+        "word2vec text in UTF-8, or word2vec binary in a file named *.bin."
     )

@@ -6,11 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ray_wsd.corpora.locations import Folder
-from ray_wsd.corpora.sense_keys import lemma_of, pos_of
+from ray_wsd.corpora.sense_keys import lemma_of, pos_of, without_adjective_marker
 
 _FILE_OF_POS = {"NOUN": "noun", "VERB": "verb", "ADJ": "adj", "ADV": "adv"}
 _POS_OF_LETTER = {"n": "NOUN", "v": "VERB", "a": "ADJ", "s": "ADJ", "r": "ADV"}
-_ADJECTIVE_MARKER = re.compile(r"\((a|p|ip)\)$")
 # A quotation within a definition follows a word; an example follows punctuation.
 _FIRST_EXAMPLE = re.compile(r'(?:[;:,]\s*(?:e\.g\.,?\s*)?|\s\s+)(?=")')
 _EXAMPLE = re.compile(r'"([^"]+)"')
@@ -68,7 +67,7 @@ def _parse_synset(line: str) -> Synset:
     return Synset(
         f"{offset}-{letter.replace('s', 'a')}",
         _POS_OF_LETTER[letter],
-        tuple(_ADJECTIVE_MARKER.sub("", word).replace("_", " ") for word in words),
+        tuple(without_adjective_marker(word).replace("_", " ") for word in words),
         definition.strip("; "),
         tuple(example.strip() for example in _EXAMPLE.findall("".join(tail))),
     )
