@@ -1,0 +1,48 @@
+"""Spelling differences that do not make a different word, and the shapes of words."""
+
+import re
+import unicodedata
+from enum import IntEnum
+
+# What str.isspace() accepts, and the zero-width space and byte order mark.
+SPACES = (
+    "\t\n\v\f\r\x1c\x1d\x1e\x1f \x85\xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007"
+    "\u2008\u2009\u200a\u200b\u2028\u2029\u202f\u205f\u3000\ufeff"
+)
+# Accents, soft hyphens, joiners and direction marks: inside a word, but not part of its spelling.
+MARKS = "\u0300-\u036f\xad\u200c-\u200f\u2060"
+APOSTROPHES = "'’ʼ"
+
+_MARK = re.compile(f"[{MARKS}]")
+_PLAIN_PUNCTUATION = str.maketrans(
+    {"’": "'", "ʼ": "'", "‘": "'", "“": '"', "”": '"', "«": '"', "»": '"', "‐": "-", "—": "--"}
+)
+
+
+class Shape(IntEnum):
+    LOWER = 0
+    TITLE = 1
+    UPPER = 2
+    MIXED = 3
+    NUMBER = 4
+    SYMBOL = 5
+
+
+def normalise(form: str) -> str:
+    """Lower case, plain punctuation, no accents or ligatures."""
+    if form.isascii():
+        return '"' if form in ("``", "''") else form.lower()
+    decomposed = unicodedata.normalize("NFKD", form).lower()
+    return unicodedata.normalize("NFC", _MARK.sub("", decomposed)).translate(_PLAIN_PUNCTUATION)
+
+
+def shape_of(form: str) -> Shape:
+    if form.islower():
+        return Shape.LOWER
+    if form[0].isupper() and (len(form) == 1 or form[1:].islower()):
+        return Shape.TITLE
+    if form.isupper():
+        return Shape.UPPER
+    if form[0].isdigit():
+        return Shape.NUMBER
+    return Shape.MIXED if form[0].isalpha() else Shape.SYMBOL

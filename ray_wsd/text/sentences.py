@@ -1,0 +1,41 @@
+"""Sentence boundaries, by rule. A single line break is none, because prose is often wrapped."""
+
+import numpy as np
+
+from ray_wsd.text.tokens import OPENERS, TITLES, Gap, Tokens
+
+_OTHER, _LOWER, _OPENER, _STOP, _MARK, _ABBREVIATION, _CLOSER = range(7)
+_ROLES = {
+    ".": _STOP,
+    **dict.fromkeys(["!", "?", "…", "...", "....", "。", "！", "？"], _MARK),
+    **dict.fromkeys(['"', "'", "''", "”", "’", "»", ")", "]", "_", "*"], _CLOSER),
+    **dict.fromkeys(OPENERS.split("|"), _OPENER),
+    **{f"{title}.": _OTHER for title in TITLES.split("|")},
+}
+
+
+def _role(form: str) -> int:
+    role = _ROLES.get(form)
+    if role is not None:
+        return role
+    if form[-1] == ".":
+        return _ABBREVIATION
+    return _LOWER if form[0].islower() else _OTHER
+
+
+def sentence_offsets(tokens: Tokens) -> np.ndarray:
+    """(sentences + 1,) the token at which each sentence starts, then the number of tokens."""
+    roles = np.fromiter(map(_role, tokens.forms), np.int8, len(tokens.forms))[tokens.form_ids]
+    # Closing quotes and brackets stay with the full stop, so look back past them.
+    is_closing = (roles == _CLOSER) & (tokens.gaps == Gap.NONE)
+    places = np.arange(len(tokens), dtype=np.int32)
+    before = roles[np.maximum.accumulate(np.where(is_closing, 0, places))[:-1]]
+    after = roles[1:]
+
+    opens = tokens.gaps == Gap.PARAGRAPH
+    opens[1:] |= (tokens.gaps[1:] != Gap.NONE) & (
+        ((before == _STOP) & (after != _STOP))
+        | ((before == _MARK) & ~np.isin(after, (_LOWER, _STOP, _MARK)))
+        | ((before == _ABBREVIATION) & (after == _OPENER))
+    )
+    return np.append(np.flatnonzero(opens), len(tokens))

@@ -1,0 +1,122 @@
+"""Tokens with exact offsets. One regular expression cuts; the rest is done once for each form."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from ray_wsd.core.ragged import offsets_of
+from ray_wsd.text.characters import APOSTROPHES, MARKS, SPACES
+
+# These never end a sentence.
+TITLES = "Mr|Mrs|Ms|Messrs|Dr|Prof|Rev|Hon|Gen|Gov|Sen|Rep|Col|Lt|Capt|Sgt|Mt|vs|cf"
+_ABBREVIATIONS = (
+    "St|Jr|Sr|Inc|Corp|Co|Ltd|Bros|Ave|Blvd|Dept|Jan|Feb|Aug|Sept|Oct|Nov|Dec|Calif|Ph\\.D|etc|al"
+)
+# After an abbreviation's full stop, these show that a new sentence has begun.
+OPENERS = "The|A|An|I|It|He|She|We|They|You|This|That|These|There|But|And|In|If|When|What|His|Her"
+
+_LETTER = rf"(?:[^\W_ʼ]|[{MARKS}])"
+_CLITIC = rf"[{APOSTROPHES}](?i:s|re|ve|ll|d|m)(?!{_LETTER})"
+_NEGATION = rf"[nN][{APOSTROPHES}][tT]\b"
+_PATH = rf"[^{SPACES}<>\"“”]*[\w/=#]"
+_TOKEN = "|".join(
+    [
+        r"[A-Za-z]++(?=[ ,\n])|,",  # most tokens, without trying the rest
+        rf"(?i:(?:https?|ftp|file|s3)://|www\.){_PATH}",
+        r"\w[\w.+-]{0,63}+@[\w-]++(?:\.[\w-]++)+",
+        rf"\w[\w-]{{0,62}}+(?:\.[\w-]{{1,63}}+){{0,4}}?\.(?:com|org|net|edu|gov|io|uk)\b(?:/{_PATH})?",
+        r"[@#][^\W\d]\w*",
+        r"(?:[A-Za-z]\.){2,}+",
+        rf"(?:{TITLES}|{TITLES.upper()}|{_ABBREVIATIONS}|mrs?|dr)\.|(?:No|Fig|Vol|pp?)\.(?= ?\d)",
+        rf"[A-HJ-Z]\.(?=\s(?!(?:{OPENERS})\b(?!\.))[A-Z])",  # an initial
+        r"\d++(?:[.,:]\d++)+",
+        rf"(?i:ca|wo|sha|ai){_NEGATION}|{_NEGATION}|[A-Za-z]{{2,6}}(?={_NEGATION})",
+        rf"(?<=[\w.{MARKS}]){_CLITIC}",
+        rf"{_LETTER}++(?:(?:_++|(?!{_CLITIC})[{APOSTROPHES}]){_LETTER}++)*+",
+        r"\.{2,}+|-{2,}+|''|``",
+        r"(?s:.)",
+    ]
+)
+# A piece is a token and the space before it. Pieces tile the text, so lengths give offsets.
+_PIECE = re.compile(f"[{SPACES}]*+(?:{_TOKEN})")
+
+
+class Gap(IntEnum):
+    """What comes before a token."""
+
+    NONE = 0
+    SPACE = 1
+    LINE = 2
+    PARAGRAPH = 3
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """The tokens of several documents, end to end."""
+
+    forms: list[str]  # the distinct spellings
+    form_ids: np.ndarray  # (tokens,)
+    starts: np.ndarray  # (tokens,) code points into the token's own document
+    ends: np.ndarray  # (tokens,)
+    gaps: np.ndarray  # (tokens,) Gap; PARAGRAPH at the start of a document
+    document_offsets: np.ndarray  # (documents + 1,)
+
+    def __len__(self) -> int:
+        return len(self.form_ids)
+
+    def documents_of(self, tokens: np.ndarray) -> np.ndarray:
+        return np.searchsorted(self.document_offsets, tokens, side="right") - 1
+
+    def covering(
+        self, documents: np.ndarray, starts: np.ndarray, ends: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The first and last token that each character span touches; last < first if none."""
+        own = self.documents_of(np.arange(len(self))) << 32
+        wanted = documents.astype(np.int64) << 32
+        first = np.searchsorted(own + self.ends, wanted + starts, side="right")
+        return first, np.searchsorted(own + self.starts, wanted + ends) - 1
+
+
+class _Numbering(dict[str, int]):
+    def __missing__(self, key: str) -> int:
+        number = self[key] = len(self)
+        return number
+
+
+def tokenise(texts: Sequence[str]) -> Tokens:
+    pieces = _Numbering()
+    numbers: list[int] = []
+    counts = np.zeros(len(texts), np.int64)
+    for document, text in enumerate(texts):
+        found = _PIECE.findall(text.rstrip(SPACES))
+        numbers.extend(map(pieces.__getitem__, found))
+        counts[document] = len(found)
+    piece_ids = np.array(numbers, np.int32)
+
+    forms = _Numbering()
+    piece_forms = [piece.lstrip(SPACES) for piece in pieces]
+
+    def by_token(values: Iterable[int], dtype: type) -> np.ndarray:
+        return np.fromiter(values, dtype, len(pieces))[piece_ids]
+
+    document_offsets = offsets_of(counts)
+    places = offsets_of(by_token(map(len, pieces), np.int32))
+    ends = (places[1:] - np.repeat(places[document_offsets[:-1]], counts)).astype(np.int32)
+    starts = ends - by_token(map(len, piece_forms), np.int32)
+    gaps = by_token(map(_gap, pieces, piece_forms), np.int8)
+    gaps[document_offsets[:-1][counts > 0]] = Gap.PARAGRAPH
+    form_ids = by_token(map(forms.__getitem__, piece_forms), np.int32)
+    return Tokens(list(forms), form_ids, starts, ends, gaps, document_offsets)
+
+
+def _gap(piece: str, form: str) -> int:
+    space = piece[: -len(form)]
+    if space in ("", " "):
+        return len(space)
+    line_breaks = len(f"{space}.".splitlines()) - 1
+    if line_breaks > 1 or "\u2029" in space:
+        return Gap.PARAGRAPH
+    return Gap.LINE if line_breaks else Gap.SPACE
