@@ -1,0 +1,38 @@
+"""The settings that a model folder stores."""
+
+from dataclasses import dataclass
+
+from ray_wsd.lexicon.forms import READING_KINDS
+
+# The network scores each kind of reading, and "no sense" for a word and for a phrase.
+NO_WORD_SENSE, NO_PHRASE_SENSE = READING_KINDS, READING_KINDS + 1
+READING_SCORES = READING_KINDS + 2
+# The head's hidden layer is clipped here, so that int8 inference can use one fixed scale.
+MIXER_CEILING = 6.0
+
+
+@dataclass(frozen=True)
+class Architecture:
+    # A Hugging Face encoder; None is the BiLSTM.
+    encoder: str | None = None
+    lstm_units: int = 192  # in each direction
+    mixer_units: int = 256
+    query_size: int = 256
+    # The BiLSTM's document context: this many windows (sentences, mostly) on each side.
+    context_windows: int = 8
+    # How far WordNet's tag counts and sense order count beside the network's scores.
+    prior_weight: float = 1.0
+
+    @property
+    def pack_tokens(self) -> int:
+        """A transformer gains from the sentences next door; the BiLSTM reads one at a time."""
+        return 48 if self.encoder else 1
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """confidence = ceiling × P(reading) ^ reading_power × softmax(sense scores / temperature)"""
+
+    ceiling: float = 1.0
+    reading_power: float = 1.0
+    temperature: float = 1.0

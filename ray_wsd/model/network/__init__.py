@@ -1,0 +1,1 @@
+"""The network in PyTorch: encoders, the sense head, and sense vectors."""

@@ -1,0 +1,87 @@
+"""An encoder and the head that turns its states into decisions about spans."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from ray_wsd.model.config import MIXER_CEILING, READING_SCORES, Architecture
+from ray_wsd.model.folder import Model
+from ray_wsd.model.network.bilstm import BiLstmEncoder
+from ray_wsd.model.network.encoder import Encoder, send
+from ray_wsd.model.network.transformer import TransformerEncoder
+from ray_wsd.model.passage import Passage, Spans
+from ray_wsd.model.vocabulary import Vocabulary
+from ray_wsd.model.weights import SENSE_TABLE, WORD_TABLE, expand
+
+
+class Tagger(nn.Module):
+    """Gives each span a score for each kind of reading, and a query to match senses against."""
+
+    def __init__(
+        self, encoder: Encoder, architecture: Architecture, entries: int, dropout: float
+    ) -> None:
+        super().__init__()
+        self.encoder, self._dropout = encoder, dropout
+        # Each input feeds the hidden layer, and also the query directly.
+        self._sizes = [architecture.mixer_units, architecture.query_size]
+        self.from_states = nn.Linear(2 * encoder.state_size, sum(self._sizes))
+        if encoder.context_size:
+            self.from_context = nn.Linear(encoder.context_size, sum(self._sizes), bias=False)
+        self.from_mixer = nn.Linear(self._sizes[0], READING_SCORES + self._sizes[1])
+        self.entry_bias = nn.Parameter(torch.zeros(entries))
+        if architecture.encoder and encoder.state_size == architecture.query_size:
+            # Start from plain similarity of context and gloss, which means something already.
+            with torch.no_grad():
+                direct = self.from_states.weight[self._sizes[0] :]
+                direct.copy_(0.05 * torch.eye(encoder.state_size).repeat(1, 2))
+
+    @classmethod
+    def restore(cls, model: Model, dropout: float = 0.0) -> tuple[Tagger, Tensor]:
+        """The network in float32, and its (contested synsets, query) sense table."""
+        weights = {name: torch.from_numpy(array) for name, array in expand(model.weights).items()}
+        encoder: Encoder
+        if model.architecture.encoder:
+            encoder = TransformerEncoder.from_files(model.encoder_files, dropout)
+        else:
+            vocabulary = Vocabulary.from_files(model.encoder_files, model.lexicon)
+            units = model.architecture.lstm_units
+            encoder = BiLstmEncoder(vocabulary, weights[WORD_TABLE], units, dropout)
+        tagger = cls(encoder, model.architecture, len(model.lexicon.inventory.entries), dropout)
+        sense_table = weights.pop(SENSE_TABLE)
+        tagger.load_state_dict(weights)
+        return tagger, sense_table
+
+    def forward(
+        self,
+        passage: Passage,
+        described: Any,
+        windows: np.ndarray,
+        spans: Spans,
+        span_rows: np.ndarray,
+    ) -> tuple[Tensor, Tensor]:
+        """(spans, READING_SCORES) and (spans, query). Span i is in `windows[span_rows[i]]`."""
+        closing, opening, context = self.encoder(passage, described, windows)
+        places = np.stack([span_rows, *passage.places_in_batch(spans, windows, span_rows)])
+        rows, first, last = send(places, closing)
+        offsets = rows * closing.shape[1]
+        states = torch.cat(
+            [
+                closing.flatten(0, 1).index_select(0, offsets + last),
+                opening.flatten(0, 1).index_select(0, offsets + first),
+            ],
+            dim=1,
+        )  # (spans, 2 × state)
+        mixed = self.from_states(self._drop(states))
+        if context is not None:
+            mixed = mixed + self.from_context(self._drop(context)).index_select(0, rows)
+        hidden, direct = mixed.split(self._sizes, dim=1)
+        outputs = self.from_mixer(self._drop(hidden.clamp(0, MIXER_CEILING)))
+        return outputs[:, :READING_SCORES], outputs[:, READING_SCORES:] + direct
+
+    def _drop(self, values: Tensor) -> Tensor:
+        return functional.dropout(values, self._dropout, self.training)

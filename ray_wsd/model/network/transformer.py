@@ -1,0 +1,149 @@
+"""Any Hugging Face encoder, in the BiLSTM's place."""
+
+from __future__ import annotations
+
+import json
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from ray_wsd.core.errors import ModelError
+from ray_wsd.core.ragged import Ragged, offsets_of, owners_of, ranges
+from ray_wsd.model.network.encoder import Encoded, Encoder, recase, send
+from ray_wsd.model.passage import Passage
+from ray_wsd.text.characters import Shape
+from ray_wsd.text.windows import LONGEST_CORE, MARGIN
+
+if TYPE_CHECKING:
+    from tokenizers import Tokenizer
+    from transformers import PreTrainedModel
+
+_SETTINGS_FILE, _TOKENIZER_FILE = "encoder.json", "tokenizer.json"
+_MOST_PIECES = 8  # The start of a very long token, such as a URL, says enough about it.
+_RESERVED_POSITIONS = 4  # special tokens, and the positions that RoBERTa skips
+
+
+def _transformers() -> ModuleType:
+    try:
+        import transformers
+    except ImportError as error:
+        raise ModelError(
+            'Transformer encoders need an extra. In the checkout, run: pip install ".[train]"'
+        ) from error
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    return transformers
+
+
+def load_pretrained(name: str) -> tuple[PreTrainedModel, Tokenizer]:
+    library = _transformers()
+    try:
+        body = library.AutoModel.from_pretrained(name, dtype=torch.float32)
+        tokenizer = library.AutoTokenizer.from_pretrained(name).backend_tokenizer
+    except (OSError, ValueError) as error:
+        raise ModelError(
+            f"Cannot load the encoder {name}: give a Hugging Face model name or folder. {error}"
+        ) from error
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    return body, tokenizer
+
+
+class TransformerEncoder(Encoder):
+    context_size = 0
+
+    def __init__(self, body: PreTrainedModel, tokenizer: Tokenizer, dropout: float) -> None:
+        super().__init__()
+        self.body, self._tokenizer, self._dropout = body, tokenizer, dropout
+        self.state_size = body.config.hidden_size
+        self._room = getattr(body.config, "max_position_embeddings", 512) - _RESERVED_POSITIONS
+        if self._room < LONGEST_CORE + 2 * MARGIN:
+            raise ModelError(f"This encoder reads {self._room} tokens at a time: too few.")
+        # An uncased encoder cannot tell a name from a noun without this.
+        self.shapes = nn.Embedding(len(Shape), body.get_input_embeddings().embedding_dim)
+        nn.init.zeros_(self.shapes.weight)
+        sample = tokenizer.encode("a")
+        inside = [i for i, special in enumerate(sample.special_tokens_mask) if not special]
+        self._prefix, self._suffix = sample.ids[: inside[0]], sample.ids[inside[-1] + 1 :]
+        self._stand_in = tokenizer.encode("?", add_special_tokens=False).ids
+
+    @classmethod
+    def from_files(cls, files: dict[str, bytes], dropout: float) -> TransformerEncoder:
+        library = _transformers()
+        from tokenizers import Tokenizer
+
+        settings = library.AutoConfig.for_model(**json.loads(files[_SETTINGS_FILE]))
+        body = library.AutoModel.from_config(settings, dtype=torch.float32)
+        return cls(body, Tokenizer.from_buffer(files[_TOKENIZER_FILE]), dropout)
+
+    def to_files(self) -> dict[str, bytes]:
+        return {
+            _SETTINGS_FILE: self.body.config.to_json_string().encode(),
+            _TOKENIZER_FILE: self._tokenizer.to_str().encode(),
+        }
+
+    def pretrained_parameters(self) -> list[nn.Parameter]:
+        return [*self.body.parameters(), *self.shapes.parameters()]
+
+    def describe(self, passage: Passage) -> Ragged:
+        """The subword pieces of each form."""
+        spaced = [f" {form[:100]}" for form in passage.tokens.forms]
+        encodings = self._tokenizer.encode_batch_fast(spaced, add_special_tokens=False)
+        return Ragged.from_lists([e.ids[:_MOST_PIECES] or self._stand_in for e in encodings])
+
+    def forward(self, passage: Passage, described: Ragged, windows: np.ndarray) -> Encoded:
+        lengths = passage.windows.lengths[windows]
+        form_ids = passage.tokens.form_ids[ranges(passage.windows.starts[windows], lengths)]
+        token_rows, token_columns = owners_of(lengths), ranges(np.zeros_like(lengths), lengths)
+        sizes = described.offsets[form_ids + 1] - described.offsets[form_ids]  # (tokens,)
+        # Where a window has too many pieces, each token gives some up: no token is lost.
+        overflows = np.bincount(token_rows, sizes) > self._room
+        sizes = np.minimum(
+            sizes, np.where(overflows, self._room // lengths, self._room)[token_rows]
+        )
+        totals = np.add.reduceat(sizes, offsets_of(lengths)[:-1])  # (windows,)
+
+        ends = len(self._prefix) + totals
+        width = int(ends.max()) + len(self._suffix)
+        pieces = np.zeros((len(windows), width), np.int64)
+        pieces[:, : len(self._prefix)] = self._prefix
+        suffix_columns = ends[:, None] + np.arange(len(self._suffix))
+        pieces[np.arange(len(windows))[:, None], suffix_columns] = self._suffix
+        owners = owners_of(sizes)  # (pieces,) the token of each piece
+        places = ranges(np.arange(len(windows)) * width + len(self._prefix), totals)
+        pieces.flat[places] = described.values[ranges(described.offsets[form_ids], sizes)]
+        shapes = np.full_like(pieces, Shape.SYMBOL)
+        shapes.flat[places] = passage.shapes[form_ids[owners]]
+
+        layers = self._layers(pieces, shapes, np.arange(width) < ends[:, None] + len(self._suffix))
+        longest, like = int(lengths.max()), self.shapes.weight
+        sources = send(places, like)
+        targets = send((token_rows * longest + token_columns)[owners], like)
+
+        def by_token(chosen: tuple[Tensor, ...]) -> Tensor:
+            states = torch.stack(chosen).mean(dim=0).flatten(0, 1)[sources]  # (pieces, state)
+            sums = states.new_zeros(len(windows) * longest, self.state_size)
+            sums = functional.layer_norm(sums.index_add(0, targets, states), [self.state_size])
+            return sums.view(len(windows), longest, -1)
+
+        # The top quarter of the layers, and the third below it, where senses are also clear.
+        top = min(len(layers) * 3 // 4 + 1, len(layers) - 1)
+        middle = layers[min(len(layers) // 2, top - 1) : top]
+        return Encoded(by_token(layers[top:]), by_token(middle), None)
+
+    def _layers(
+        self, pieces: np.ndarray, shapes: np.ndarray, is_real: np.ndarray
+    ) -> tuple[Tensor, ...]:
+        """Each is (windows, width, state), and the first is the embeddings."""
+        like = self.shapes.weight
+        shown = send(shapes, like)
+        if self.training:
+            shown = recase(shown, self._dropout)
+        inputs = self.body.get_input_embeddings()(send(pieces, like)) + self.shapes(shown)
+        mask = send(is_real.astype(np.int64), like)
+        output = self.body(inputs_embeds=inputs, attention_mask=mask, output_hidden_states=True)
+        return output.hidden_states

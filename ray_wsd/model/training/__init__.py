@@ -1,0 +1,1 @@
+"""The one training loop, for hard or soft labels, in one process or many."""

@@ -1,0 +1,157 @@
+"""The training loop. With torch.distributed initialised, each worker takes a share of each batch."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import asdict, replace
+from functools import lru_cache
+from pathlib import Path
+from statistics import fmean
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, distributed
+
+from ray_wsd.core import storage
+from ray_wsd.model.engines.torch_engine import TorchEngine, torch_device
+from ray_wsd.model.folder import Model
+from ray_wsd.model.training import checkpoint
+from ray_wsd.model.training.checkpoint import Progress, Score
+from ray_wsd.model.training.preparation import Prepared
+from ray_wsd.model.weights import SENSE_TABLE, compress
+
+_WARM_UP_SHARE = 0.04
+_LARGEST_GRADIENT = 2.0
+_WEIGHT_DECAY = 0.01
+
+
+class Step(NamedTuple):
+    number: int  # from 1
+    loss: Tensor  # this worker's share; reading it waits for the GPU
+    # Dev scores are due: every worker sees this at the same steps, which suit a checkpoint.
+    is_milestone: bool
+    score: Score | None  # at a milestone, on the first worker
+
+
+class Trainer:
+    """Iterate over `steps()`, then take `best_model()` from the first worker."""
+
+    def __init__(self, prepared: Prepared, device: str = "cpu") -> None:
+        self._recipe, self._dev = prepared.recipe, prepared.dev
+        self._device = torch_device(device)
+        self._objective = prepared.objective.to(self._device)
+        self._is_shared = distributed.is_available() and distributed.is_initialized()
+        self.rank = distributed.get_rank() if self._is_shared else 0
+        self._workers = distributed.get_world_size() if self._is_shared else 1
+        self._optimiser = self._new_optimiser()
+        self._scaler = torch.amp.GradScaler(enabled=self._device.type == "cuda", init_scale=1024)
+        self._epoch = lru_cache(maxsize=1)(self._plan_epoch)
+        self.progress = Progress()
+
+        self._epoch_steps = len(self._epoch(0))
+        self.total_steps = self._recipe.steps or math.ceil(self._recipe.epochs * self._epoch_steps)
+        # One divisor for all batches and workers, so that each label counts the same.
+        examples = self._objective.examples
+        labels = examples.senses.by_window.lengths[examples.epoch].sum()
+        self._labels_per_step = max(1.0, float(labels) / self._epoch_steps)
+
+    def steps(self) -> Iterator[Step]:
+        if self._recipe.init and self.progress.step == 0 and self.rank == 0:
+            self._score()  # so that the result is never worse on dev than the start
+        evaluations = self._recipe.evaluations
+        for step in range(self.progress.step, self.total_steps):
+            loss = self._learn(step)
+            self.progress.step = step + 1
+            passed = (step * evaluations // self.total_steps, (step + 1) * evaluations)
+            is_milestone = passed[1] // self.total_steps > passed[0]
+            score = self._score() if is_milestone and self.rank == 0 else None
+            yield Step(step + 1, loss, is_milestone, score)
+
+    def save_checkpoint(self, path: Path) -> None:
+        checkpoint.save_checkpoint(path, self._objective, self._optimiser, self.progress)
+
+    def load_checkpoint(self, path: Path) -> None:
+        self.progress = checkpoint.load_checkpoint(path, self._objective, self._optimiser)
+
+    def best_model(self) -> Model:
+        """The weights that scored best on dev, quantised, with calibrated confidence."""
+        recipe = self._recipe
+        shown = replace(
+            recipe,
+            train=tuple(map(storage.name_of, recipe.train)),
+            dev=tuple(map(storage.name_of, recipe.dev)),
+            init=recipe.init and storage.name_of(recipe.init),
+            vectors=recipe.vectors and storage.name_of(recipe.vectors),
+        )  # A model gets shared, so it holds no paths.
+        model = Model(
+            recipe.architecture,
+            self._objective.lexicon,
+            compress({name: value.numpy() for name, value in self.progress.best_weights.items()}),
+            self._objective.tagger.encoder.to_files(),
+            training={"recipe": asdict(shown), "best": asdict(self.progress.best)},
+        )
+        return self._dev.calibrated(model, TorchEngine.load(model, str(self._device)))
+
+    def _new_optimiser(self) -> torch.optim.Optimizer:
+        recipe = self._recipe
+        pretrained = self._objective.tagger.encoder.pretrained_parameters()
+        known = set(map(id, pretrained))
+        new = [p for p in self._objective.parameters() if id(p) not in known]
+        groups = [{"params": new, "peak": recipe.learning_rate}]
+        for parameter in pretrained:
+            parameter.requires_grad_(recipe.pretrained_learning_rate > 0)
+        if recipe.pretrained_learning_rate > 0:
+            groups.append({"params": pretrained, "peak": recipe.pretrained_learning_rate})
+        return torch.optim.AdamW(groups, weight_decay=_WEIGHT_DECAY, fused=True)
+
+    def _plan_epoch(self, epoch: int) -> list[np.ndarray]:
+        """The same on every worker, and as many batches in every epoch."""
+        examples = self._objective.examples
+        random = np.random.default_rng([self._recipe.seed, epoch])
+        shuffled, windows = random.permutation(examples.epoch), examples.passage.windows
+        longest_first = shuffled[np.argsort(-windows.lengths[shuffled], kind="stable")]
+        batches = windows.batches(longest_first, self._recipe.batch_tokens)
+        return [batches[number] for number in random.permutation(len(batches))]
+
+    def _learn(self, step: int) -> Tensor:
+        epoch, number = divmod(step, self._epoch_steps)
+        batch = self._epoch(epoch)[number]
+        # Seeding each step makes a resumed run the same as an unbroken one.
+        seeds = np.random.SeedSequence([self._recipe.seed, step, self.rank])
+        torch.manual_seed(int(seeds.generate_state(1)[0]))
+        done = (step + 0.5) / self.total_steps
+        for group in self._optimiser.param_groups:
+            group["lr"] = group["peak"] * min(done / _WARM_UP_SHARE, 1 - done)
+
+        # A worker with no share still runs a window, at no weight, to have gradients to add.
+        has_share = self.rank < len(batch)
+        share = batch[self.rank :: self._workers] if has_share else batch[:1]
+        self._objective.train()
+        with torch.autocast(self._device.type, torch.float16, enabled=self._scaler.is_enabled()):
+            loss = self._objective(share) * (has_share / self._labels_per_step)
+        self._optimiser.zero_grad()
+        self._scaler.scale(loss).backward()
+        learning = [p for p in self._objective.parameters() if p.grad is not None]
+        if self._is_shared:
+            for work in [distributed.all_reduce(p.grad, async_op=True) for p in learning]:
+                work.wait()
+        self._scaler.unscale_(self._optimiser)
+        torch.nn.utils.clip_grad_norm_(learning, _LARGEST_GRADIENT, foreach=True)
+        self._scaler.step(self._optimiser)
+        self._scaler.update()
+        return loss.detach()
+
+    def _score(self) -> Score:
+        objective = self._objective.eval()
+        table = objective.sense_vectors.fold()
+        weights = {**objective.tagger.state_dict(), SENSE_TABLE: table}
+        bias = {"entry_bias": weights["entry_bias"].cpu().numpy()}
+        model = Model(self._recipe.architecture, objective.lexicon, bias, {})
+        by_corpus = self._dev.f1(model, TorchEngine(objective.tagger, table))
+        score = Score(self.progress.step, fmean(by_corpus.values()), by_corpus)
+        self.progress.scores.append(score)
+        if self.progress.best is score:
+            self.progress.best_weights = {k: v.to("cpu", copy=True) for k, v in weights.items()}
+        return score

@@ -1,0 +1,103 @@
+"""Everything that decides what a training run learns, and the named presets."""
+
+from dataclasses import dataclass, field, replace
+from typing import Literal, get_args
+
+from ray_wsd.core.errors import WsdError
+from ray_wsd.model.config import Architecture
+
+LabelUse = Literal["hard", "weighted", "soft"]
+
+
+@dataclass(frozen=True)
+class SilverLabels:
+    """How to learn from annotated Parquet. A skipped word still teaches its part of speech."""
+
+    # hard: skip senses at or below the threshold. weighted: scale each loss by its confidence.
+    # soft: learn the distribution in `alternatives`.
+    use: LabelUse = "hard"
+    threshold: float = 0.8
+    # Skip all but a random choice of this many labels of each sense.
+    cap_per_sense: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.use not in get_args(LabelUse):
+            raise WsdError(f'Unknown use of labels "{self.use}": choose from {get_args(LabelUse)}.')
+        if not 0 <= self.threshold < 1:
+            raise WsdError(f"The threshold is {self.threshold}: give a number from 0 to below 1.")
+
+
+@dataclass(frozen=True)
+class Recipe:
+    # Corpus names, files, or folders of annotated Parquet. One named twice counts twice.
+    train: tuple[str, ...] = ("semcor:train", "wordnet-examples")
+    dev: tuple[str, ...] = ("semeval2007", "semcor:dev")
+    # A model to go on from. It brings its own architecture, vocabulary and sense vectors.
+    init: str | None = None
+    architecture: Architecture = field(default_factory=Architecture)
+    # Word vectors for the BiLSTM; None learns small ones from the corpus.
+    vectors: str | None = "spacy"
+    vocabulary_size: int = 50_000
+    # The Hugging Face model that embeds glosses; None needs neither it nor WordNet.
+    gloss_encoder: str | None = "sentence-transformers/all-MiniLM-L6-v2"
+    silver: SilverLabels = field(default_factory=SilverLabels)
+    # A label's loss is scaled by (its sense's share of the entry's labels) ^ -balance.
+    balance: float = 0.0
+    epochs: float = 4
+    steps: int | None = None  # if set, in place of epochs
+    batch_tokens: int = 1_500  # over all workers together
+    learning_rate: float = 3e-3
+    # For the word vectors or the transformer; 0 freezes them.
+    pretrained_learning_rate: float = 0.0
+    dropout: float = 0.25  # scales every kind of noise in training; 0 switches them all off
+    evaluations: int = 12  # how often the dev sets are scored and a checkpoint is saved
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if not self.train or not self.dev:
+            raise WsdError("Training needs at least one training corpus and one dev corpus.")
+        for name in ("epochs", "steps", "batch_tokens", "learning_rate", "evaluations"):
+            value = getattr(self, name)
+            if value is not None and value <= 0:
+                raise WsdError(f"{name} is {value}: give a number above 0.")
+
+
+_MPNET = "sentence-transformers/all-mpnet-base-v2"
+_GOLD = (*Recipe.train, "wngt", "masc")
+
+PRESETS = {
+    "default": Recipe(),
+    "tiny": Recipe(
+        architecture=Architecture(lstm_units=32, mixer_units=32, query_size=32),
+        vectors=None,
+        gloss_encoder=None,
+        steps=150,
+        batch_tokens=500,
+        learning_rate=2e-2,
+        pretrained_learning_rate=2e-2,
+        dropout=0.05,
+        evaluations=3,
+    ),
+    "fine-tune": Recipe(epochs=2, learning_rate=5e-4, evaluations=4),
+    "teacher": Recipe(
+        train=_GOLD,
+        architecture=Architecture(encoder=_MPNET, mixer_units=512, query_size=768),
+        vectors=None,
+        gloss_encoder=_MPNET,
+        epochs=4,
+        batch_tokens=4_000,
+        learning_rate=3e-4,
+        pretrained_learning_rate=4e-5,
+        dropout=0.1,
+    ),
+}
+PRESETS["student"] = replace(
+    PRESETS["default"],
+    train=_GOLD,
+    gloss_encoder=_MPNET,
+    silver=SilverLabels("soft"),
+    epochs=10,
+    batch_tokens=16_000,
+    pretrained_learning_rate=1e-3,
+    dropout=0.1,
+)
