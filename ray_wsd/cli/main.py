@@ -2,8 +2,17 @@
 
 import click
 
+from ray_wsd.cli.download import download
+from ray_wsd.cli.evaluate import evaluate
+from ray_wsd.cli.tag import tag
+
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="ray-wsd")
 def main() -> None:
     """Tag each content word of a text collection with its WordNet sense."""
+
+
+main.add_command(download)
+main.add_command(evaluate)
+main.add_command(tag)

@@ -75,7 +75,8 @@ def nltk_corpus(name: str) -> Folder:
 def files_in(folder: Folder, suffix: str) -> list[Folder]:
     """The files in and below a folder, in the same order whether it is zipped or not."""
     found = []
-    for entry in sorted(folder.iterdir(), key=lambda entry: entry.name):
+    entries: list[Folder] = list(folder.iterdir())
+    for entry in sorted(entries, key=lambda entry: entry.name):
         if entry.is_dir():
             found += files_in(entry, suffix)
         elif entry.name.endswith(suffix):

@@ -58,7 +58,7 @@ class Prose:
             first = len(words)
             words += [token] if token.isalnum() else _words_of(token)
             bounds.append((first, len(words) - 1))
-        spans = []
+        spans: list[tuple[int, int]] = []
         for word, space in zip(words, self._spaces_before(words), strict=True):
             gap = (" " if space else "") if spans else self._gap
             spelling = PENN_SPELLINGS.get(word, word)

@@ -21,6 +21,10 @@ def benchmark_path(name: str) -> str:
     return str(data_file(f"raganato/{name}/{name}.data.xml", name))
 
 
+def gold_path(path: str) -> str:
+    return _DATA_SUFFIX.sub(".gold.key.txt", path)
+
+
 def read_raganato(path: str, gold: str | None = None) -> Corpus:
     gold = gold or _gold_beside(path)
     keys = read_keys(gold)
@@ -51,7 +55,7 @@ def read_raganato(path: str, gold: str | None = None) -> Corpus:
 
 
 def _gold_beside(path: str) -> str:
-    gold = _DATA_SUFFIX.sub(".gold.key.txt", path)
+    gold = gold_path(path)
     if gold == path or not storage.exists(gold):
         raise InputError(
             f"{redact(path)} has no gold keys beside it. Name the pair X.data.xml and "

@@ -41,6 +41,7 @@ def read_vectors(path_or_name: str, keep: Keep) -> tuple[list[str], np.ndarray]:
 
 
 def _text_rows(file: IO[bytes], path: str, keep: Keep) -> _Rows:
+    lines: Iterator[tuple[int, bytes]]
     lines = ((number, line) for number, line in enumerate(file, 1) if not line.isspace())
     number, first = next(lines, (1, b""))
     first = first.removeprefix(codecs.BOM_UTF8)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from ray_wsd.corpora.locations import Folder
@@ -31,12 +31,17 @@ def read_synsets(wordnet: Folder) -> Iterator[Synset]:
                 yield _parse_synset(line)
 
 
-def read_synset(wordnet: Folder, synset_id: str) -> Synset:
+def look_up_definitions(wordnet: Folder, synset_ids: Collection[str]) -> dict[str, str]:
     """A synset's number is the place of its line in the file."""
-    offset, _, letter = synset_id.partition("-")
-    with (wordnet / f"data.{_FILE_OF_POS[_POS_OF_LETTER[letter]]}").open("rb") as file:
-        file.seek(int(offset))
-        return _parse_synset(file.readline().decode())
+    definitions = {}
+    for pos, name in _FILE_OF_POS.items():
+        with (wordnet / f"data.{name}").open("rb") as file:
+            # In order, since going back in a zipped file means unpacking it from the start.
+            for synset_id in sorted(synset_ids):
+                if _POS_OF_LETTER[synset_id[-1]] == pos:
+                    file.seek(int(synset_id[:-2]))
+                    definitions[synset_id] = _parse_synset(file.readline().decode()).definition
+    return definitions
 
 
 def read_sense_keys(wordnet: Folder) -> dict[tuple[str, str], dict[str, str]]:
