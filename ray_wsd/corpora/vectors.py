@@ -96,6 +96,11 @@ def _binary_rows(file: IO[bytes], path: str, keep: Keep) -> _Rows:
             if not np.isfinite(vector).all():
                 raise InputError(f"{redact(path)}: vector {rank + 1:,} ({word!r}) is not finite.")
             yield word, vector
+    if file.read(16).strip():
+        raise InputError(
+            f"{redact(path)} goes on after the {count:,} binary vectors that its first line "
+            "promises. If it is text, give it a name that does not end in .bin."
+        )
 
 
 def _is_number(field: bytes) -> bool:

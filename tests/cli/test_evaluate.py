@@ -1,0 +1,108 @@
+import json
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from ray_wsd.cli.main import main
+from ray_wsd.corpora.locations import data_folder
+
+XML = """<corpus><text id="d0"><sentence>
+<wf>The</wf><instance id="one.d0.s0.t0" lemma="giraffe" pos="NOUN">giraffes</instance>
+<instance id="one.d0.s0.t1" lemma="eat" pos="VERB">ate</instance><wf>at</wf><wf>the</wf>
+<instance id="two.d0.s0.t0" lemma="bank" pos="NOUN">bank</instance><wf>of</wf><wf>a</wf>
+<instance id="two.d0.s0.t1" lemma="zzyzq" pos="NOUN">zzyzq</instance><wf>.</wf>
+</sentence></text></corpus>"""
+GOLD = """one.d0.s0.t0 giraffe%1:05:00::
+one.d0.s0.t1 eat%2:34:00::
+two.d0.s0.t0 bank%1:14:00::
+two.d0.s0.t1 zzyzq%1:05:00::
+"""
+
+
+@pytest.fixture(autouse=True)
+def corpus(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("x.data.xml").write_text(XML)
+    Path("x.gold.key.txt").write_text(GOLD)
+
+
+def run(*arguments):
+    return CliRunner().invoke(main, ["evaluate", *arguments], catch_exceptions=False)
+
+
+def scores(*arguments):
+    result = run(*arguments, "--json")
+    assert result.exit_code == 0, result.output
+    return json.loads(result.stdout)
+
+
+def test_the_baseline_is_broken_down():
+    result = scores("x.data.xml", "--baseline", "first-sense")
+    assert [result[name] for name in ("precision", "recall", "f1")] == pytest.approx(
+        [200 / 3, 50, 400 / 7]
+    )
+    assert {name: row["f1"] for name, row in result["by_data_set"].items()} == {
+        "one": 100,
+        "two": 0,
+    }
+    assert {name: row["f1"] for name, row in result["by_pos"].items()} == {"NOUN": 40, "VERB": 100}
+    assert result["not_first_sense"]["instances"] == 2
+
+
+def test_the_table_has_the_baseline_beside_the_system():
+    lines = [
+        line.split()
+        for line in run("x.data.xml", "--predictions", "x.gold.key.txt").stdout.split("\n")
+    ]
+    assert ["all", "4", "100.00", "100.00", "100.00", "57.14"] in lines
+    assert ["NOUN", "3", "100.00", "100.00", "100.00", "40.00"] in lines
+
+
+def test_a_saved_key_scores_as_the_model_did():
+    direct = scores("x.data.xml", "--save-key", "saved.key")
+    assert Path("saved.key").read_text().startswith("one.d0.s0.t0 giraffe%1:05:00::\n")
+    assert scores("x.data.xml", "--predictions", "saved.key")["f1"] == direct["f1"]
+    assert direct["answered"] == 3
+
+
+def test_from_raw_text_an_untagged_instance_is_wrong():
+    result = scores("x.data.xml", "--raw")
+    assert 25 <= result["precision"] == result["recall"] == result["f1"] <= 75
+    assert result["precision_against_coverage"][0]["coverage"] == 75
+    assert "Expected calibration error" in run("x.data.xml", "--raw").stdout
+
+
+def test_several_corpora_are_scored_apart():
+    assert len(scores("x.data.xml", "x.data.xml", "--baseline", "first-sense")["corpora"]) == 2
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("--baseline first-sense --model m", "only one of"),
+        ("--raw --predictions other.key", "takes a model"),
+        ("x.data.xml --save-key k", "belongs to one corpus"),
+        ("--save-key ./x.gold.key.txt", "would overwrite"),
+        ("--predictions other.key", "answers no instance"),
+        ("--predictions absent.key", "absent.key"),
+        ("--model absent", "not a model folder"),
+    ],
+)
+def test_mistakes_get_one_message(arguments, message):
+    Path("other.key").write_text("d9 go%2:38:00::")
+    result = run("x.data.xml", *arguments.split())
+    assert result.exit_code != 0
+    assert message in result.stderr
+    assert Path("x.gold.key.txt").read_text() == GOLD
+
+
+@pytest.mark.parametrize(
+    ("key", "f1"), [(None, 65.19), ("MFS_semcor.key", 64.83), ("glossbert.ALL.key", 76.92)]
+)
+def test_published_scores_on_all(key, f1):
+    path = data_folder() / "raganato" / (f"predictions/{key}" if key else "ALL")
+    if not path.exists():
+        pytest.skip(f"needs {path}")
+    system = ["--predictions", str(path)] if key else ["--baseline", "first-sense"]
+    assert scores("ALL", *system)["f1"] == pytest.approx(f1, abs=0.005)
