@@ -73,6 +73,8 @@ class Prose:
     def _spaces_before(self, words: list[str]) -> list[bool]:
         spaces = [True] * (len(words) + 1)
         self._in_quote["'"] = False
+        # With none after it to close a quotation, this is an apostrophe, as in takin'.
+        last_single = max((index for index, word in enumerate(words) if word == "'"), default=-1)
         for index, word in enumerate(words):
             before = words[index - 1] if index else ""
             if word.isalnum():
@@ -81,7 +83,8 @@ class Prose:
                 continue
             after = words[index + 1] if index + 1 < len(words) else ""
             if word in self._in_quote:
-                opens = self._in_quote[word] = self._opens_quote(before, word, after)
+                opens = index != last_single and self._opens_quote(before, word, after)
+                self._in_quote[word] = opens
                 spaces[index + opens] = False
             elif word in self._joiners or _joins_number(before, word, after):
                 spaces[index] = spaces[index + 1] = False

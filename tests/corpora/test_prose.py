@@ -15,6 +15,7 @@ from ray_wsd.corpora.prose import Prose, detokenise
         ("more ' pro ' than ` con '", "more 'pro' than 'con'"),
         ("a 4 - year plan - at 10 : 30", "a 4-year plan - at 10:30"),
         ("$ 5 , or 10 % and / or more", "$5, or 10% and/or more"),
+        ("he is takin ' me", "he is takin' me"),
         ("I 'm gon na go", "I'm gonna go"),
         ("Harper_'s_Ferry took_place at 5 o_'_clock", "Harper's Ferry took place at 5 o'clock"),
         ("sign here : ____", "sign here: ____"),
