@@ -2,6 +2,7 @@
 
 import click
 
+from ray_wsd.cli.annotate import annotate
 from ray_wsd.cli.download import download
 from ray_wsd.cli.evaluate import evaluate
 from ray_wsd.cli.tag import tag
@@ -13,6 +14,7 @@ def main() -> None:
     """Tag each content word of a text collection with its WordNet sense."""
 
 
+main.add_command(annotate)
 main.add_command(download)
 main.add_command(evaluate)
 main.add_command(tag)

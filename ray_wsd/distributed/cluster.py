@@ -3,7 +3,6 @@
 import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import ray
 from ray._private.state import state
@@ -11,16 +10,9 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from ray_wsd.core import storage
 from ray_wsd.distributed.address import ClusterError, refuse_working_copy
+from ray_wsd.distributed.placement import NodeGroup
 
 _FILES_TO_PROBE = 20
-
-
-class NodeGroup(NamedTuple):
-    """`machines` alike, each with these resources."""
-
-    cpus: float
-    gpus: float
-    machines: int
 
 
 @dataclass(frozen=True)

@@ -51,8 +51,26 @@ def _init(**options: Any) -> None:
         patch.object(ray_constants, "RAY_ENABLE_UV_RUN_RUNTIME_ENV", False),
         # This listener prints pages about each dead worker. The jobs report their own losses.
         patch("ray._private.worker.listen_error_messages"),
+        _without_native_log(),
     ):
         ray.init(logging_level=logging.ERROR, log_to_driver=False, **options)
+
+
+@contextmanager
+def _without_native_log() -> Iterator[None]:
+    """Ray's C++ core writes harmless "errors" to the terminal, and announces any other level."""
+    if "RAY_BACKEND_LOG_LEVEL" in os.environ:
+        yield
+        return
+    terminal = os.dup(2)
+    try:
+        with Path(os.devnull).open("w") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+        with patch.dict(os.environ, RAY_BACKEND_LOG_LEVEL="fatal"):
+            yield
+    finally:
+        os.dup2(terminal, 2)
+        os.close(terminal)
 
 
 @contextmanager

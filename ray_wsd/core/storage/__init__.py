@@ -25,6 +25,7 @@ from ray_wsd.core.storage.uris import (
     join,
     name_of,
     redact,
+    resolve,
     scheme_of,
 )
 
@@ -44,6 +45,7 @@ __all__ = [
     "publish",
     "read_bytes",
     "redact",
+    "resolve",
     "scan",
     "scheme_of",
     "stat",

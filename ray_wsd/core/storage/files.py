@@ -52,13 +52,13 @@ def exists(uri: Location) -> bool:
         return scheme_of(uri) not in WEB_SCHEMES and any(_s3(uri).scan(str(uri)))
 
 
-def scan(folder: Location) -> list[FileInfo]:
-    """Every file in a folder and below it, in order of name. None for a missing folder."""
+def scan(folder: Location, *, recursive: bool = True) -> list[FileInfo]:
+    """Every file in a folder and below it, in order of name. A missing folder has none."""
     with explained("list", folder):
         if is_remote(folder):
-            return sorted(_s3(folder).scan(str(folder)))
+            return sorted(_s3(folder).scan(str(folder), recursive=recursive))
         path = local_path(folder)
-        return sorted(_scan_local(str(path), frozenset())) if path.is_dir() else []
+        return sorted(_scan_local(str(path), recursive, frozenset())) if path.is_dir() else []
 
 
 def list_files(folder: Location) -> list[str]:
@@ -143,7 +143,7 @@ def _open_stored(uri: Location) -> IO[bytes]:
         return smart_open.http.open(str(uri), "rb", timeout=_WEB_TIMEOUT_SECONDS)
     if is_remote(uri):
         return _s3(uri).open_object(str(uri))
-    return local_path(uri).open("rb", buffering=0)
+    return local_path(uri).open("rb")
 
 
 def _stat_web(uri: str) -> FileInfo | None:
@@ -164,7 +164,7 @@ def _local_info(path: str, status: os.stat_result) -> FileInfo:
     return FileInfo(path, status.st_size, str(status.st_mtime_ns))
 
 
-def _scan_local(folder: str, ancestors: frozenset[str]) -> Iterator[FileInfo]:
+def _scan_local(folder: str, recursive: bool, ancestors: frozenset[str]) -> Iterator[FileInfo]:
     real = os.path.realpath(folder)
     if real in ancestors:  # a symbolic link back up
         return
@@ -172,7 +172,8 @@ def _scan_local(folder: str, ancestors: frozenset[str]) -> Iterator[FileInfo]:
         entries = list(listing)
     for entry in entries:
         if entry.is_dir():
-            yield from _scan_local(entry.path, ancestors | {real})
+            if recursive:
+                yield from _scan_local(entry.path, recursive, ancestors | {real})
             continue
         try:
             yield _local_info(entry.path, entry.stat())

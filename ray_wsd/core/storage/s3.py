@@ -59,10 +59,11 @@ def stat(uri: str) -> FileInfo | None:
     return FileInfo(uri, head["ContentLength"], head["ETag"].strip('"'))
 
 
-def scan(folder: str) -> Iterator[FileInfo]:
+def scan(folder: str, *, recursive: bool = True) -> Iterator[FileInfo]:
     folder = folder.rstrip("/") + "/"
     client, bucket, prefix = locate(folder)
-    for page in client.get_paginator("list_objects_v2").paginate(Bucket=bucket, Prefix=prefix):
+    query = {"Bucket": bucket, "Prefix": prefix} | ({} if recursive else {"Delimiter": "/"})
+    for page in client.get_paginator("list_objects_v2").paginate(**query):
         for item in page.get("Contents", ()):
             if not item["Key"].endswith("/"):  # consoles mark folders with empty objects
                 uri = folder + item["Key"].removeprefix(prefix)

@@ -1,4 +1,4 @@
-"""Names of files. Nothing here touches a disk or the network."""
+"""Names of files. Nothing here opens one."""
 
 import os
 import re
@@ -46,6 +46,11 @@ def absolute(uri: Location) -> str:
     path = local_path(uri).absolute()
     # Dropping ".." by hand is wrong after a symbolic link.
     return str(path.resolve() if ".." in path.parts else path)
+
+
+def resolve(uri: Location) -> str:
+    """One spelling for each place, for comparing names. It follows symbolic links."""
+    return redact(uri).rstrip("/") if is_remote(uri) else os.path.realpath(local_path(uri))
 
 
 def join(folder: Location, name: str) -> str:
