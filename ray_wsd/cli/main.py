@@ -6,6 +6,7 @@ from ray_wsd.cli.annotate import annotate
 from ray_wsd.cli.download import download
 from ray_wsd.cli.evaluate import evaluate
 from ray_wsd.cli.tag import tag
+from ray_wsd.cli.train import train
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -18,3 +19,4 @@ main.add_command(annotate)
 main.add_command(download)
 main.add_command(evaluate)
 main.add_command(tag)
+main.add_command(train)

@@ -1,0 +1,30 @@
+"""`ray-wsd train`"""
+
+from typing import Any
+
+import click
+
+from ray_wsd.cli import train_options as options
+from ray_wsd.cli.value_lists import ListsCommand
+
+
+@click.command(cls=ListsCommand)
+@options.recipe_options
+@options.run_options
+def train(**given: Any) -> None:
+    """Train a model on Ray Train, and save the step that scores best on the dev corpora.
+
+    A CORPUS is a name such as semcor, a file X.data.xml beside its X.gold.key.txt, or (for
+    --train) a folder that `annotate` wrote. Public data that is missing is downloaded. What is
+    not given comes from the preset.
+    """
+    preset = options.preset_name(given)
+    recipe, compute = options.recipe_of(preset, given), options.compute_of(given)
+    output, if_exists = options.output_of(preset, given)
+    with options.resumable(output):
+        from ray_wsd.cli.train_report import TrainingReport
+        from ray_wsd.distributed.train import train as run
+
+        with TrainingReport() as report:
+            run(recipe, output, if_exists, compute, report)
+    options.show_model(output)

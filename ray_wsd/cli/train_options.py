@@ -1,0 +1,162 @@
+"""The options that `train`, `self-train` and `distil` share, and what they turn into."""
+
+import secrets
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ray_wsd.cli.terminal import inert
+from ray_wsd.distributed.placement import DEVICES
+from ray_wsd.distributed.train_placement import Compute
+
+if TYPE_CHECKING:
+    from ray_wsd.model.training.recipe import Recipe
+    from ray_wsd.model.training.run_folder import IfExists
+
+Decorator = Callable[[Any], Any]
+
+_MODELS_FOLDER = "~/ray-wsd-models"
+_INTERRUPTED = 130
+# The options that set one field of the recipe each.
+_FIELDS = {
+    "train": "train",
+    "dev": "dev",
+    "init": "init",
+    "encoder": "architecture.encoder",
+    "vectors": "vectors",
+    "labels": "silver.use",
+    "threshold": "silver.threshold",
+    "cap_per_sense": "silver.cap_per_sense",
+    "epochs": "epochs",
+    "seed": "seed",
+}
+
+
+def _together(*options: Decorator) -> Decorator:
+    def decorate(command: Any) -> Any:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+set_option = click.option(
+    "--set",
+    "settings",
+    metavar="FIELD=VALUE",
+    multiple=True,
+    help="Any other field of the recipe, as in architecture.lstm_units=256. May be repeated.",
+)
+
+recipe_options = _together(
+    click.option("--train", metavar="CORPUS...", multiple=True, help="What to learn from."),
+    click.option("--dev", metavar="CORPUS...", multiple=True, help="What chooses the best step."),
+    click.option(
+        "--preset",
+        metavar="NAME",
+        help="The recipe that the other options change: default, tiny, fine-tune, teacher or "
+        "student. [default: fine-tune with --init, teacher with --encoder]",
+    ),
+    click.option("--init", metavar="MODEL", help="A model folder to start from, or `bundled`."),
+    click.option("--encoder", metavar="NAME", help="A Hugging Face encoder, for the BiLSTM."),
+    click.option("--freeze", is_flag=True, help="Leave the encoder or word vectors as they are."),
+    click.option("--vectors", metavar="FILE", help="Word vectors: a file, `spacy` or `glove`."),
+    click.option("--labels", metavar="hard|weighted|soft", help="How to use Parquet's labels."),
+    click.option("--threshold", metavar="P", help="Skip hard labels up to this confidence."),
+    click.option("--cap-per-sense", metavar="N", help="Use at most N Parquet labels of a sense."),
+    click.option("--epochs", metavar="N", help="Passes over the corpora."),
+    click.option("--seed", metavar="N"),
+    set_option,
+)
+
+run_options = _together(
+    click.option(
+        "-o", "--output", metavar="FOLDER", help=f"[default: a new folder in {_MODELS_FOLDER}]"
+    ),
+    click.option("--resume", is_flag=True, help="Go on with the run that the folder holds."),
+    click.option("--overwrite", is_flag=True, help="Replace the model or run that it holds."),
+    click.option(
+        "--workers",
+        metavar="N",
+        type=click.IntRange(min=1),
+        help="[default for training: one for each GPU, or one with several CPU cores]",
+    ),
+    click.option(
+        "--device",
+        type=click.Choice(DEVICES),
+        default=Compute.device,
+        show_default=True,
+        help="auto uses GPUs where there are any.",
+    ),
+    click.option(
+        "--address", help="A Ray cluster to join. [default: RAY_ADDRESS, or this machine]"
+    ),
+    click.option("--no-ray", is_flag=True, help="Do all the work in this process."),
+)
+
+
+def preset_name(given: dict[str, Any]) -> str:
+    implied = "fine-tune" if given["init"] else "teacher" if given["encoder"] else "default"
+    return given["preset"] or implied
+
+
+def recipe_of(preset: str, given: dict[str, Any]) -> "Recipe":
+    from ray_wsd.model.folder import BUNDLED_MODEL
+    from ray_wsd.model.training.overrides import override, parse_setting
+    from ray_wsd.model.training.recipe import PRESETS
+
+    if preset not in PRESETS:
+        raise click.UsageError(f"{preset!r} is not one of the presets {', '.join(PRESETS)}.")
+    changes: dict[str, Any] = {"pretrained_learning_rate": 0.0} if given.get("freeze") else {}
+    for option, field in _FIELDS.items():
+        value = given.get(option)
+        if isinstance(value, str):
+            changes.update([parse_setting(f"{field}={value}")])
+        elif value:
+            changes[field] = value
+    changes.update(map(parse_setting, given["settings"]))
+    if changes.get("init") == "bundled":
+        changes["init"] = str(BUNDLED_MODEL)
+    return override(PRESETS[preset], changes)
+
+
+def compute_of(given: dict[str, Any]) -> Compute:
+    return Compute(given["workers"], given["device"], given["address"], not given["no_ray"])
+
+
+def output_of(name: str, given: dict[str, Any]) -> tuple[str, "IfExists"]:
+    """The folder, by default a new one that starts with `name`, and what may be done to it."""
+    output, resume, overwrite = given["output"], given["resume"], given["overwrite"]
+    if resume and overwrite:
+        raise click.UsageError("Give --resume or --overwrite, not both.")
+    if output is None:
+        if resume:
+            raise click.UsageError("--resume needs -o, the folder of the run to go on with.")
+        unique = f"{name}-{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}"
+        output = str(Path(_MODELS_FOLDER, unique).expanduser())
+        click.echo(f"Writing to {inert(output)}", err=True)
+    return output, "resume" if resume else "overwrite" if overwrite else "refuse"
+
+
+@contextmanager
+def resumable(output: str) -> Iterator[None]:
+    """Ctrl-C says how to go on, and is no success."""
+    from ray_wsd.core.storage import redact
+
+    try:
+        yield
+    except KeyboardInterrupt:
+        place = inert(redact(output))
+        click.echo(f"Interrupted. To go on, run it again with --resume -o {place}", err=True)
+        raise click.exceptions.Exit(_INTERRUPTED) from None
+
+
+def show_model(folder: str) -> None:
+    from ray_wsd.core.storage import absolute, redact
+
+    click.echo(f"The model is in {inert(redact(absolute(folder)))}")

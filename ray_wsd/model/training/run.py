@@ -1,0 +1,104 @@
+"""A whole training run, from a recipe to a saved model, apart from its scheduler."""
+
+import time
+from collections.abc import Iterator
+
+import torch
+
+from ray_wsd.core import storage
+from ray_wsd.corpora import download
+from ray_wsd.model.engines.torch_engine import torch_device
+from ray_wsd.model.training.checkpoint import Score
+from ray_wsd.model.training.loop import Trainer
+from ray_wsd.model.training.monitor import Status, TrainingMonitor
+from ray_wsd.model.training.preparation import Prepared, prepare
+from ray_wsd.model.training.recipe import Recipe
+from ray_wsd.model.training.request import public_data, request_of
+from ray_wsd.model.training.run_folder import IfExists, RunError, RunFolder, output_folder
+
+Update = Status | str
+
+_SECONDS_BETWEEN_UPDATES = 0.5
+
+
+class Workers:
+    """One worker, in this process. A subclass has them elsewhere."""
+
+    def __init__(self, device: str = "auto") -> None:
+        self._device = device
+
+    def check(self, folder: RunFolder) -> None:
+        """Called before the long work. Raises if the workers cannot do it."""
+        if self._device == "auto":
+            self._device = "cuda" if torch.cuda.is_available() else "cpu"
+        torch_device(self._device)
+
+    def train(self, prepared: Prepared, folder: RunFolder) -> Iterator[Update]:
+        yield f"Training in this process, on the {'CPU' if self._device == 'cpu' else 'GPU'}."
+        yield from work(prepared, folder, self._device)
+
+
+def run_training(
+    recipe: Recipe,
+    output: storage.Location,
+    if_exists: IfExists = "refuse",
+    workers: Workers | None = None,
+    monitor: TrainingMonitor | None = None,
+) -> None:
+    workers, monitor = workers or Workers(), monitor or TrainingMonitor()
+    folder = RunFolder(output_folder(output), request_of(recipe))
+    if recipe.init and storage.resolve(recipe.init) == storage.resolve(folder.uri):
+        raise RunError(
+            f"{folder} is the model to start from. Choose another folder for the new one."
+        )
+    if not folder.needs_training(if_exists):
+        monitor.note(f"The run in {folder} has already finished.")
+        return
+    workers.check(folder)
+    download.ensure(public_data(recipe))
+    monitor.note("Preparing the corpora and the network.")
+    prepared = prepare(recipe)
+    for line in prepared.objective.examples.summary:
+        monitor.note(f"  {line}")
+    folder.begin(if_exists)
+    for update in workers.train(prepared, folder):
+        if isinstance(update, str):
+            monitor.note(update)
+        else:
+            monitor.status(update)
+
+
+def work(prepared: Prepared, folder: RunFolder, device: str, workers: int = 1) -> Iterator[Update]:
+    """What each worker does, from the last checkpoint on. The first one reports and saves."""
+    folder.check_begun()
+    trainer = Trainer(prepared, device)
+    if storage.exists(folder.checkpoint):
+        with folder.local_checkpoint() as path:
+            trainer.load_checkpoint(path)
+    if trainer.rank > 0:
+        for _ in trainer.steps():
+            pass
+        return
+
+    progress = trainer.progress
+    if progress.step:
+        yield f"Going on from the checkpoint at step {progress.step:,}."
+    yield Status(progress.step, trainer.total_steps, None)
+    scores_shown, last_update = len(progress.scores), time.monotonic()
+    for step in trainer.steps():
+        if step.is_milestone or time.monotonic() - last_update > _SECONDS_BETWEEN_UPDATES:
+            yield Status(step.number, trainer.total_steps, float(step.loss) * workers)
+            last_update = time.monotonic()
+        if step.is_milestone:
+            with storage.publish(folder.checkpoint) as path:
+                trainer.save_checkpoint(path)
+        yield from map(_describe, progress.scores[scores_shown:])
+        scores_shown = len(progress.scores)
+    folder.finish(trainer.best_model())
+    yield f"Kept the weights of step {progress.best.step:,}, with dev F1 {progress.best.f1:.2f}."
+
+
+def _describe(score: Score) -> str:
+    parts = ", ".join(f"{name} {f1:.2f}" for name, f1 in score.by_corpus.items())
+    line = f"Step {score.step:,}: dev F1 {score.f1:.2f}"
+    return f"{line} ({parts})" if len(score.by_corpus) > 1 else line
