@@ -1,0 +1,1 @@
+"""Label propagation: gold senses spread to similar occurrences of the same lemma."""
