@@ -9,6 +9,8 @@ NO_WORD_SENSE, NO_PHRASE_SENSE = READING_KINDS, READING_KINDS + 1
 READING_SCORES = READING_KINDS + 2
 # The head's hidden layer is clipped here, so that int8 inference can use one fixed scale.
 MIXER_CEILING = 6.0
+# The root mean square that a summary of context is scaled to.
+CONTEXT_SPREAD = 0.5
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,13 @@ def test_loading_imports_neither_ray_nor_torch():
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[]\n"
 
 
+def test_onnx_runtime_starts_no_telemetry(tmp_path):
+    """When it does, it stores a device id and a queue of events in the home folder."""
+    script = "import ray_wsd; ray_wsd.load().annotate(['Dogs bark.'])"
+    subprocess.run([sys.executable, "-c", script], env={"HOME": str(tmp_path)}, check=True)
+    assert list(tmp_path.iterdir()) == []
+
+
 def test_every_text_gets_a_row(annotator):
     too_long = "a" * (MAX_DOCUMENT_CHARACTERS + 1)
     table = annotator.annotate(iter(["Dogs bark.", "", None, 7, "bad \ud800", too_long, "Cats"]))

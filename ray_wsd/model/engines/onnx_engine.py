@@ -3,7 +3,7 @@
 import numpy as np
 
 from ray_wsd.core.ragged import Ragged, offsets_of, ranges
-from ray_wsd.model.config import READING_SCORES
+from ray_wsd.model.config import CONTEXT_SPREAD, READING_SCORES
 from ray_wsd.model.engines import onnx_graphs
 from ray_wsd.model.folder import Model
 from ray_wsd.model.passage import Passage, Spans
@@ -131,5 +131,5 @@ class OnnxEngine:
         around = totals[bounds[3]] - totals[bounds[0]] - own
         summaries = np.stack([own, around], axis=1, dtype=np.float32)  # (windows, 2, size)
         norms = np.linalg.norm(summaries, axis=2, keepdims=True)
-        summaries *= size**0.5 / 2 / np.maximum(norms, 1e-3)
+        summaries *= size**0.5 * CONTEXT_SPREAD / np.maximum(norms, 1e-3)
         return self._from_context.run(None, {"rows": summaries.reshape(len(windows), -1)})[0]

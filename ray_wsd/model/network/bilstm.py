@@ -6,6 +6,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ray_wsd.core.ragged import offsets_of, ranges
+from ray_wsd.model.config import CONTEXT_SPREAD
 from ray_wsd.model.network.encoder import Encoded, Encoder, recase, send
 from ray_wsd.model.passage import Passage
 from ray_wsd.model.vocabulary import TRAIT_ROWS, TRAIT_SIZE, Vocabulary
@@ -71,4 +72,4 @@ class BiLstmEncoder(Encoder):
         if self.training:  # Users also tag single sentences.
             around *= torch.rand(len(windows), 1, device=table.device) >= self._dropout
         directions = [functional.normalize(summary, eps=1e-3) for summary in (own, around)]
-        return torch.cat(directions, dim=1).to(table.dtype) * table.shape[1] ** 0.5 / 2
+        return torch.cat(directions, dim=1).to(table.dtype) * table.shape[1] ** 0.5 * CONTEXT_SPREAD
