@@ -20,11 +20,8 @@ def train(**given: Any) -> None:
     """
     preset = options.preset_name(given)
     recipe, compute = options.recipe_of(preset, given), options.compute_of(given)
-    output, if_exists = options.output_of(preset, given)
-    with options.resumable(output):
-        from ray_wsd.cli.train_report import TrainingReport
+    with options.running(preset, given) as (output, if_exists, report):
         from ray_wsd.distributed.train import train as run
 
-        with TrainingReport() as report:
-            run(recipe, output, if_exists, compute, report)
+        run(recipe, output, if_exists, compute, report)
     options.show_model(output)

@@ -1,5 +1,6 @@
 """The options that `train`, `self-train` and `distil` share, and what they turn into."""
 
+import os
 import secrets
 import time
 from collections.abc import Callable, Iterator
@@ -10,10 +11,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ray_wsd.cli.terminal import inert
+from ray_wsd.core.storage import absolute, redact
+from ray_wsd.distributed.address import refuse_working_copy
 from ray_wsd.distributed.placement import DEVICES
 from ray_wsd.distributed.train_placement import Compute
 
 if TYPE_CHECKING:
+    from ray_wsd.cli.train_report import TrainingReport
     from ray_wsd.model.training.recipe import Recipe
     from ray_wsd.model.training.run_folder import IfExists
 
@@ -36,7 +40,7 @@ _FIELDS = {
 }
 
 
-def _together(*options: Decorator) -> Decorator:
+def together(*options: Decorator) -> Decorator:
     def decorate(command: Any) -> Any:
         for option in reversed(options):
             command = option(command)
@@ -45,15 +49,7 @@ def _together(*options: Decorator) -> Decorator:
     return decorate
 
 
-set_option = click.option(
-    "--set",
-    "settings",
-    metavar="FIELD=VALUE",
-    multiple=True,
-    help="Any other field of the recipe, as in architecture.lstm_units=256. May be repeated.",
-)
-
-recipe_options = _together(
+recipe_options = together(
     click.option("--train", metavar="CORPUS...", multiple=True, help="What to learn from."),
     click.option("--dev", metavar="CORPUS...", multiple=True, help="What chooses the best step."),
     click.option(
@@ -71,10 +67,16 @@ recipe_options = _together(
     click.option("--cap-per-sense", metavar="N", help="Use at most N Parquet labels of a sense."),
     click.option("--epochs", metavar="N", help="Passes over the corpora."),
     click.option("--seed", metavar="N"),
-    set_option,
+    click.option(
+        "--set",
+        "settings",
+        metavar="FIELD=VALUE",
+        multiple=True,
+        help="Any other field of the recipe, as in architecture.lstm_units=256. May be repeated.",
+    ),
 )
 
-run_options = _together(
+run_options = together(
     click.option(
         "-o", "--output", metavar="FOLDER", help=f"[default: a new folder in {_MODELS_FOLDER}]"
     ),
@@ -129,7 +131,7 @@ def compute_of(given: dict[str, Any]) -> Compute:
     return Compute(given["workers"], given["device"], given["address"], not given["no_ray"])
 
 
-def output_of(name: str, given: dict[str, Any]) -> tuple[str, "IfExists"]:
+def _output_of(name: str, given: dict[str, Any]) -> tuple[str, "IfExists"]:
     """The folder, by default a new one that starts with `name`, and what may be done to it."""
     output, resume, overwrite = given["output"], given["resume"], given["overwrite"]
     if resume and overwrite:
@@ -144,12 +146,17 @@ def output_of(name: str, given: dict[str, Any]) -> tuple[str, "IfExists"]:
 
 
 @contextmanager
-def resumable(output: str) -> Iterator[None]:
-    """Ctrl-C says how to go on, and is no success."""
-    from ray_wsd.core.storage import redact
+def running(name: str, given: dict[str, Any]) -> Iterator[tuple[str, "IfExists", "TrainingReport"]]:
+    """Enter this before PyTorch is imported. Ctrl-C in it says how to go on, and is no success."""
+    # PyTorch's threads spin as they wait, which is several times slower if a core is taken.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    from ray_wsd.cli.train_report import TrainingReport
 
+    output, if_exists = _output_of(name, given)
+    refuse_working_copy(output)
     try:
-        yield
+        with TrainingReport() as report:
+            yield output, if_exists, report
     except KeyboardInterrupt:
         place = inert(redact(output))
         click.echo(f"Interrupted. To go on, run it again with --resume -o {place}", err=True)
@@ -157,6 +164,4 @@ def resumable(output: str) -> Iterator[None]:
 
 
 def show_model(folder: str) -> None:
-    from ray_wsd.core.storage import absolute, redact
-
     click.echo(f"The model is in {inert(redact(absolute(folder)))}")

@@ -2,10 +2,10 @@
 
 from contextlib import ExitStack
 
-from ray_wsd.bulk.lock import exclusive
 from ray_wsd.core import storage
 from ray_wsd.distributed.address import refuse_working_copy
 from ray_wsd.distributed.train_placement import Compute
+from ray_wsd.labels.workspace import held
 from ray_wsd.model.training.monitor import TrainingMonitor
 from ray_wsd.model.training.recipe import Recipe
 from ray_wsd.model.training.run import Workers, run_training
@@ -22,7 +22,7 @@ def train(
     """What `ray-wsd train` does. It uses a Ray that the caller has started, if there is one."""
     compute, monitor = compute or Compute(), monitor or TrainingMonitor()
     refuse_working_copy(output)
-    with exclusive(output_folder(output), monitor.note), ExitStack() as cleanup:
+    with held(output_folder(output), monitor.note), ExitStack() as cleanup:
         workers = Workers(compute.device)
         if compute.uses_ray:
             from ray_wsd.distributed.train_workers import RayWorkers

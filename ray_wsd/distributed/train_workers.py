@@ -19,7 +19,7 @@ from ray_wsd.distributed.connect import connect
 from ray_wsd.distributed.process_group import torch_config
 from ray_wsd.distributed.train_placement import Compute, place_trainers
 from ray_wsd.model.training.preparation import Prepared
-from ray_wsd.model.training.run import Update, Workers, work
+from ray_wsd.model.training.run import Update, Workers, local_device, work
 from ray_wsd.model.training.run_folder import RunFolder
 
 _RESTARTS = 3
@@ -36,8 +36,7 @@ class RayWorkers(Workers):
     def check(self, folder: RunFolder) -> None:
         wanted, cpus = self._compute, None
         if not cluster_address(wanted.address):
-            super().check(folder)
-            wanted = Compute(wanted.workers, self._device)
+            wanted = Compute(wanted.workers, local_device(wanted.device))
             cpus = max(ray._private.utils.get_num_cpus(), wanted.workers or 1)
         cluster = self._cleanup.enter_context(connect(self._compute.address, cpus=cpus))
         cluster.check_output(folder.uri)

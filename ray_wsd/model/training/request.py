@@ -15,7 +15,7 @@ from ray_wsd.model.training.overrides import flatten
 from ray_wsd.model.training.recipe import Recipe
 
 Request = dict[str, Any]
-_CONTENTS = "contents"
+CONTENTS = "contents"  # the key of the digests
 
 
 def public_data(recipe: Recipe) -> list[str]:
@@ -42,7 +42,7 @@ def request_of(recipe: Recipe) -> Request:
         contents["the word vectors"] = _files_digest([vectors])
     for name in ("init", "vectors"):
         request[name] = request[name] and storage.name_of(request[name])
-    return request | {_CONTENTS: contents}
+    return request | {CONTENTS: contents}
 
 
 def digest_of(request: Request) -> str:
@@ -53,12 +53,12 @@ def differences(before: Request, now: Request) -> list[str]:
     changed = [
         f"{name} was {_spell(before.get(name))}, and is now {_spell(value)}"
         for name, value in now.items()
-        if name != _CONTENTS and before.get(name) != value
+        if name != CONTENTS and before.get(name) != value
     ]
     return changed + [
         f"the content of {name} has changed"
-        for name, digest in now[_CONTENTS].items()
-        if before.get(_CONTENTS, {}).get(name, digest) != digest
+        for name, digest in now[CONTENTS].items()
+        if before.get(CONTENTS, {}).get(name, digest) != digest
     ]
 
 

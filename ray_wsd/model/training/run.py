@@ -29,13 +29,17 @@ class Workers:
 
     def check(self, folder: RunFolder) -> None:
         """Called before the long work. Raises if the workers cannot do it."""
-        if self._device == "auto":
-            self._device = "cuda" if torch.cuda.is_available() else "cpu"
-        torch_device(self._device)
+        self._device = local_device(self._device)
 
     def train(self, prepared: Prepared, folder: RunFolder) -> Iterator[Update]:
         yield f"Training in this process, on the {'CPU' if self._device == 'cpu' else 'GPU'}."
         yield from work(prepared, folder, self._device)
+
+
+def local_device(wanted: str) -> str:
+    if wanted == "auto":
+        return "cuda" if torch.cuda.is_available() else "cpu"
+    return str(torch_device(wanted))
 
 
 def run_training(

@@ -121,8 +121,8 @@ def output_folder(location: storage.Location) -> str:
     return uri
 
 
-def refuse_other_files(folder: str) -> None:
-    if others := sorted(name for name in _names(folder) if not name.startswith(".")):
+def refuse_other_files(folder: str, but: str = "") -> None:
+    if others := sorted(name for name in _names(folder) - {but} if not name.startswith(".")):
         raise RunError(
             f"{storage.redact(folder)} holds {others[0]}, which is no part of a run like this "
             "one. Choose a new or empty folder."

@@ -1,0 +1,135 @@
+"""Distillation: a large model labels raw text, and a fast one learns from those labels too."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from ray_wsd.core import storage
+from ray_wsd.core.errors import InputError
+from ray_wsd.corpora import download
+from ray_wsd.corpora.catalogue import CORPUS_NAMES
+from ray_wsd.corpora.leakage import EVALUATION_CORPORA, EvaluationFilter
+from ray_wsd.corpora.unlabelled import TEXT_NAMES, read_texts
+from ray_wsd.labels.steps import Steps
+from ray_wsd.labels.workspace import Workspace, held, places_read, with_texts
+from ray_wsd.model.folder import model_hash
+from ray_wsd.model.training.monitor import TrainingMonitor
+from ray_wsd.model.training.recipe import PRESETS, Recipe
+from ray_wsd.model.training.request import CONTENTS, Request, public_data, request_of
+from ray_wsd.model.training.run_folder import IfExists, output_folder
+from ray_wsd.text.collection.discovery import InputFile
+from ray_wsd.text.collection.options import ReadOptions
+from ray_wsd.text.collection.reader import read_file
+
+
+@dataclass(frozen=True)
+class Distillation:
+    """The defaults are the recipe of the bundled model."""
+
+    teacher: Recipe | str = PRESETS["teacher"]  # or the folder of a trained one
+    student: Recipe = PRESETS["student"]
+    collections: Sequence[str] = TEXT_NAMES
+    texts: Sequence[str] = ()  # the user's own
+    read: ReadOptions = field(default_factory=ReadOptions)
+    # Their sentences are removed from the text, as are those of the student's dev corpora.
+    held_out: Sequence[str] = EVALUATION_CORPORA
+
+    def __post_init__(self) -> None:
+        if unknown := [name for name in self.collections if name not in TEXT_NAMES]:
+            raise InputError(f"{unknown[0]} is not one of the collections {', '.join(TEXT_NAMES)}.")
+        if not (self.collections or self.texts):
+            raise InputError("The teacher has no text to label. Give --text or --collections.")
+
+
+def distil(
+    job: Distillation,
+    output: storage.Location,
+    if_exists: IfExists = "refuse",
+    steps: Steps | None = None,
+) -> str:
+    """Returns the student's folder."""
+    steps = steps or Steps()
+    workspace, note = Workspace(output_folder(output), "distil"), steps.monitor.note
+    files = workspace.find_texts(job.texts, job.read) if job.texts else []
+    request = with_texts(_request_of(job), files, job.read)
+    request_of(job.student)  # A misspelt corpus must not show only once the teacher is trained.
+    recipes = [recipe for recipe in (job.teacher, job.student) if isinstance(recipe, Recipe)]
+    inputs = [file.uri for file in files] + [name for own in recipes for name in places_read(own)]
+    teacher = job.teacher if isinstance(job.teacher, str) else workspace.path("teacher")
+    with held(workspace.uri, note):
+        steps.check(workspace.uri, [])
+        workspace.begin(request, if_exists, inputs + [teacher] * isinstance(job.teacher, str))
+        download.ensure(name for recipe in recipes for name in public_data(recipe))
+        download.ensure([*job.collections, *(n for n in job.held_out if n in CORPUS_NAMES)])
+
+        # Before the teacher, so that a fault in the text shows in minutes.
+        note("Writing the text to label, without evaluation sentences.")
+        texts = _write_texts(job, files, workspace, steps.monitor)
+        if isinstance(job.teacher, Recipe):
+            note("Training the teacher.")
+            steps.train(job.teacher, teacher)
+        note("Labelling the text with the teacher.")
+        labels = workspace.path("labels")
+        steps.label(texts, ReadOptions(), teacher, job.student.silver, labels)
+        note("Training the student.")
+        student = replace(job.student, train=(*job.student.train, labels))
+        steps.train(student, workspace.path("model"))
+    return workspace.path("model")
+
+
+def _request_of(job: Distillation) -> Request:
+    """What the labels depend on. The student's own run guards the rest, so it may be redone."""
+    if isinstance(job.teacher, Recipe):
+        own = request_of(job.teacher)
+        contents = own.pop(CONTENTS)
+        request = {f"the teacher's {name}": value for name, value in own.items()}
+    else:
+        request, contents = {}, {"the teacher": model_hash(job.teacher)}
+    return request | {
+        "the teacher": "trained here" if isinstance(job.teacher, Recipe) else "given",
+        "collections": sorted(set(job.collections)),
+        "held-out corpora": sorted(map(storage.name_of, {*job.held_out, *job.student.dev})),
+        CONTENTS: contents,
+    }
+
+
+def _write_texts(
+    job: Distillation, files: list[InputFile], workspace: Workspace, monitor: TrainingMonitor
+) -> list[str]:
+    readers = {name: partial(read_texts, name) for name in sorted(job.collections)}
+    if files:
+        readers["own"] = partial(_own_texts, files, job.read, monitor)
+    paths = {name: workspace.path(f"text/{name}.jsonl") for name in readers}
+    if missing := [name for name, path in paths.items() if not storage.exists(path)]:
+        leaks = EvaluationFilter.of_corpora({*job.held_out, *job.student.dev})
+        for name in missing:
+            leaks.removed_sentences = 0
+            count = _write_jsonl(leaks.clean(readers[name]()), paths[name])
+            monitor.note(
+                f"  {name}: {count:,} texts, {leaks.removed_sentences:,} sentences removed"
+            )
+    return list(paths.values())
+
+
+def _own_texts(
+    files: list[InputFile], read: ReadOptions, monitor: TrainingMonitor
+) -> Iterator[tuple[str, str]]:
+    bad, first_error = 0, ""
+    for file in files:
+        for record in read_file(file, read):
+            if record.error:
+                bad, first_error = bad + 1, first_error or f"{record.source}: {record.error}"
+            else:
+                yield record.doc_id or f"{record.source}:{record.position}", record.text or ""
+    if bad:
+        monitor.note(f"Bad records left out: {bad:,}. {first_error}")
+
+
+def _write_jsonl(texts: Iterable[tuple[str, str]], uri: str) -> int:
+    count = 0
+    with storage.publish(uri) as path, path.open("w", encoding="ascii") as file:
+        for name, text in texts:
+            file.write(json.dumps({"id": name, "text": text}) + "\n")
+            count += 1
+    return count
