@@ -1,5 +1,7 @@
 """Real servers for tests to share. Everything stays on loopback and out of the home folder."""
 
+import gzip
+import json
 import os
 import secrets
 import shutil
@@ -100,6 +102,22 @@ def bucket(s3_server):
     return f"s3://{name}"
 
 
+# As ray.cluster_utils does it: `ray start --address` does not run on loopback alone.
+WORKER_NODE = """
+import signal, sys
+from ray._private.node import Node
+from ray._private.parameter import RayParams
+
+Node(head=False, ray_params=RayParams(
+    gcs_address=sys.argv[1], num_cpus=int(sys.argv[2]), num_gpus=int(sys.argv[3]),
+    object_store_memory=200_000_000, include_log_monitor=False, dashboard_agent_listen_port=None,
+    node_manager_port=0, min_worker_port=0, max_worker_port=0,
+))
+print("node is up")
+signal.pause()
+"""
+
+
 class RayHead:
     """A head started in the repository with `ray start --block`, and the nodes that join it."""
 
@@ -114,18 +132,18 @@ class RayHead:
         # Without this file, a head asks the metadata addresses of three clouds where it is.
         (self.home / "ray_bootstrap_config.yaml").write_text("{}")
         self.environment = {**os.environ, "HOME": str(self.home), **environment}
-        self._start(
-            "--head",
-            f"--port={port}",
-            f"--dashboard-port={dashboard_port}",
-            f"--ray-client-server-port={free_port()}",
-            f"--temp-dir={folder}",
-            *options,
-        )
+        command = ["ray", "start", "--block", "--head", f"--temp-dir={folder}", *options]
+        command += [f"--port={port}", f"--dashboard-port={dashboard_port}"]
+        # Any free ports, so that other test runs can share the machine.
+        command += ["--min-worker-port=0", "--max-worker-port=0"]
+        command += [f"--ray-client-server-port={free_port()}"]
+        command += [f"--dashboard-agent-listen-port={free_port()}"]
+        self._start([*command, "--object-store-memory=200000000"], "--block", {})
 
-    def add_node(self, *options, environment=None):
-        """Start a node with these `ray start` options, and return its process."""
-        return self._start(f"--address={self.address}", *options, environment=environment)
+    def add_node(self, cpus=1, gpus=0, environment=None):
+        """Start a node with these logical resources, and return its process."""
+        command = [sys.executable, "-c", WORKER_NODE, self.address, str(cpus), str(gpus)]
+        return self._start(command, "node is up", environment or {})
 
     def remove_node(self, process):
         kill_tree(process)
@@ -142,23 +160,19 @@ class RayHead:
             timeout=600,
         )
 
-    def _start(self, *options, environment=None):
+    def _start(self, command, says_when_ready, environment):
         log = self._folder / f"{uuid.uuid4().hex}.log"
-        command = ["ray", "start", "--block", "--object-store-memory=200000000", *options]
-        # Any free ports, so that nodes and other test runs can share the machine.
-        command += ["--min-worker-port=0", "--max-worker-port=0"]
-        command += [f"--dashboard-agent-listen-port={free_port()}"]
         with log.open("w") as output:
             process = subprocess.Popen(
                 command,
                 cwd=REPOSITORY,
-                env={**self.environment, "PYTHONUNBUFFERED": "1", **(environment or {})},
+                env={**self.environment, "PYTHONUNBUFFERED": "1", **environment},
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=output,
             )
         self._cleanup.callback(kill_tree, process)
-        wait_until(lambda: "--block" in log.read_text() or process.poll() is not None)
+        wait_until(lambda: says_when_ready in log.read_text() or process.poll() is not None)
         assert process.poll() is None, log.read_text()
         return process
 
@@ -183,3 +197,68 @@ def ray_head(s3_server):
     """A head with two CPUs and the Jobs API, which reaches the S3 server."""
     with running_head("--num-cpus=2") as head:
         yield head
+
+
+class Faults:
+    """The environment in which texts can break or hold the annotator. See faults.py."""
+
+    def __init__(self, folder):
+        shutil.copy(REPOSITORY / "tests/faults.py", folder / "sitecustomize.py")
+        self._hold = folder / "hold"
+        self._hold.touch()
+        self.environment = {"PYTHONPATH": str(folder), "HOLD_FILE": str(self._hold)}
+
+    def held_process(self):
+        """Wait until a worker is inside a text that says HOLD, and return its process id."""
+        note = self._hold.with_suffix(".pid")
+        wait_until(note.exists)
+        return int(note.read_text())
+
+    def release(self):
+        self._hold.unlink(missing_ok=True)
+
+
+@pytest.fixture
+def faults(tmp_path_factory):
+    faults = Faults(tmp_path_factory.mktemp("faults"))
+    yield faults
+    faults.release()
+
+
+@pytest.fixture
+def start_annotate():
+    """Start `ray-wsd annotate ARGUMENTS` as a shell would. Its output comes through one pipe."""
+    with ExitStack() as cleanup:
+
+        def start(*arguments, environment=None, **options):
+            process = subprocess.Popen(
+                ["ray-wsd", "annotate", *map(str, arguments)],
+                env={**os.environ, **(environment or {})},
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                text=True,
+                start_new_session=True,
+                **options,
+            )
+            cleanup.enter_context(process)
+            cleanup.callback(lambda: process.poll() is None and kill_tree(process))
+            return process
+
+        yield start
+
+
+@pytest.fixture
+def write_texts(tmp_path):
+    """Write JSON lines with ids "0", "1", ... The records in `marks` end with the given word."""
+
+    def write(count=40, marks=None, name="texts.jsonl"):
+        lines = []
+        for number in range(count):
+            text = f"The bank lent {number} dollars to a farmer. {(marks or {}).get(number, '')}"
+            lines.append(json.dumps({"id": str(number), "text": text}) + "\n")
+        data = "".join(lines).encode()
+        path = tmp_path / name
+        path.write_bytes(gzip.compress(data) if name.endswith(".gz") else data)
+        return path
+
+    return write

@@ -61,7 +61,16 @@ def _as_table(batch: Any) -> pa.Table:
         return batch
     if not isinstance(batch, Mapping):
         return pa.Table.from_pandas(batch, preserve_index=False)
-    # Ray knows how it turned tensors, lists and Python objects into NumPy.
-    if blocks := sys.modules.get("ray.data.block"):
-        return blocks.BlockAccessor.for_block(blocks.BlockAccessor.batch_to_block(batch)).to_arrow()
-    return pa.table(dict(batch))
+    return pa.table({name: _as_column(values) for name, values in batch.items()})
+
+
+def _as_column(values: Any) -> pa.Array | pa.ChunkedArray:
+    try:
+        return pa.array(values)
+    except (pa.ArrowInvalid, pa.ArrowTypeError, pa.ArrowNotImplementedError):
+        # Tensors and Python objects need Ray's own types. Ray would also pickle plain lists.
+        blocks = sys.modules.get("ray.data.block")
+        if blocks is None:
+            raise
+        block = blocks.BlockAccessor.batch_to_block({"values": values})
+        return blocks.BlockAccessor.for_block(block).to_arrow()["values"]

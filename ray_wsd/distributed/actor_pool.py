@@ -1,9 +1,9 @@
-"""Shards through one Ray Data stage of actors, and the input's checks through Ray tasks."""
+"""Work through one Ray Data stage of actors, or through Ray tasks."""
 
 import logging
 import pickle
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
 from typing import Any
@@ -14,42 +14,54 @@ import ray.data
 
 from ray_wsd.bulk.devices import worker_device
 from ray_wsd.bulk.errors import WorkerError
-from ray_wsd.bulk.worker import Job, ShardResult, ShardWorker
 from ray_wsd.core.errors import WsdError
 from ray_wsd.distributed.placement import Placement
-from ray_wsd.text.collection.shards import Shard
 
 _TASKS_AT_ONCE = 1000
-# With this many shards for each actor, a queued one hides Ray's latency and hardly delays the end.
-_SHARDS_TO_QUEUE = 8
+# With this many items for each actor, a queued one hides Ray's latency and hardly delays the end.
+_ITEMS_TO_QUEUE = 8
 
 
-class ShardActor:
-    """A batch is one pickled shard. Only its counts come back: the actor writes the part."""
+Worker = Callable[[Any], Any]
 
-    def __init__(self, job: Job, device: str) -> None:
+
+class WorkerActor:
+    """A batch is one pickled item. Keep results small: a worker writes its own output."""
+
+    def __init__(self, make_worker: Callable[[str], Worker], device: str) -> None:
+        self._make_worker = make_worker
         self._device = worker_device(device)
-        self._worker = ShardWorker(job, self._device)
+        self._worker: Worker | None = None
 
     def __call__(self, batch: pa.Table) -> pa.Table:
-        shards = map(pickle.loads, batch["item"].to_pylist())
-        results = [pickle.dumps(_outcome(self._worker, shard)) for shard in shards]
+        items = map(pickle.loads, batch["item"].to_pylist())
+        results = [pickle.dumps(_outcome(self._work, item)) for item in items]
         return pa.table({"result": results, "device": [self._device] * len(results)})
 
+    def _work(self, item: Any) -> Any:
+        # Not in the constructor, where Ray would report a mistake as a dead actor.
+        if self._worker is None:
+            self._worker = self._make_worker(self._device)
+        return self._worker(item)
 
-def annotate_on_actors(
-    job: Job, shards: Sequence[Shard], placement: Placement, device: str
-) -> Iterator[tuple[ShardResult, str]]:
-    """Each result as it comes, with its device. Ray gives a dead actor's shard to another."""
+
+def map_on_actors(
+    make_worker: Callable[[str], Worker], items: Iterable[Any], placement: Placement, device: str
+) -> Iterator[tuple[Any, str]]:
+    """Each result as it comes, with its device. Ray gives a dead actor's item to another.
+
+    Each actor calls `make_worker` once, with "cpu" or "cuda".
+    """
     logging.getLogger("ray.data").setLevel(logging.CRITICAL)
-    items = [pickle.dumps(shard) for shard in shards]
-    dataset = ray.data.from_items(items, override_num_blocks=len(items))
+    count = len(pickled := [pickle.dumps(item) for item in items])
+    dataset = ray.data.from_items(pickled, override_num_blocks=count)
+    del pickled  # the object store has them now
     dataset.context.enable_progress_bars = False
     dataset.context.execution_no_progress_timeout_s = -1  # spot machines may be long in coming
-    queued = 2 if len(shards) >= _SHARDS_TO_QUEUE * placement.actors else 1
+    queued = 2 if count >= _ITEMS_TO_QUEUE * placement.actors else 1
     results = dataset.map_batches(
-        ShardActor,
-        fn_constructor_args=(job, device),
+        WorkerActor,
+        fn_constructor_args=(make_worker, device),
         batch_size=1,
         batch_format="pyarrow",
         num_cpus=placement.cpus,
@@ -62,7 +74,7 @@ def annotate_on_actors(
         for batch in results.iter_batches(
             batch_size=None, batch_format="pyarrow", prefetch_batches=0
         ):
-            for row in batch.to_pylist():
+            for row in pa.table(batch).to_pylist():
                 yield _unwrapped(pickle.loads(row["result"])), row["device"]
     except ray.exceptions.RayError as error:
         raise _failure(error) from error

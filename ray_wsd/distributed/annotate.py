@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from ray_wsd.bulk.executor import Executor, Monitor
 from ray_wsd.bulk.options import AnnotateOptions
 from ray_wsd.bulk.output import OutputFolder
 from ray_wsd.bulk.run import Summary, annotate_collection
-from ray_wsd.bulk.worker import Job, ShardResult
+from ray_wsd.bulk.worker import Job, ShardResult, ShardWorker
 from ray_wsd.core import storage
 from ray_wsd.distributed.address import cluster_address, refuse_working_copy
 from ray_wsd.distributed.placement import Resources, place
@@ -92,12 +92,12 @@ class RayExecutor(Executor):
         self._cleanup.close()
 
     def _has_cpus(self) -> bool:
-        return any(group.cpus for group in self._cluster.nodes())
+        return any(group.cpus for group in self._cluster.possible_nodes())
 
     def _annotate_on_actors(
         self, job: Job, shards: Sequence[Shard], cluster: "Cluster"
     ) -> Generator[ShardResult, None, None]:
-        from ray_wsd.distributed.actor_pool import annotate_on_actors
+        from ray_wsd.distributed.actor_pool import map_on_actors
 
         wanted = self._resources
         placement = place(
@@ -109,7 +109,8 @@ class RayExecutor(Executor):
         if not any(node.gpus if placement.gpus else node.cpus for node in cluster.nodes()):
             self._monitor.note("Waiting for the cluster to add nodes.")
         expects_gpu = placement.gpus > 0
-        for result, device in annotate_on_actors(job, shards, placement, wanted.device):
+        make_worker = partial(ShardWorker, job)
+        for result, device in map_on_actors(make_worker, shards, placement, wanted.device):
             if expects_gpu and device == "cpu":
                 expects_gpu = False
                 self._monitor.note(

@@ -3,16 +3,19 @@
 import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import ray
-from ray._private.state import state
+import yaml
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from ray_wsd.core import storage
 from ray_wsd.distributed.address import ClusterError, refuse_working_copy
-from ray_wsd.distributed.placement import NodeGroup
+from ray_wsd.distributed.placement import NodeGroup, autoscaled_nodes
 
 _FILES_TO_PROBE = 20
+# `ray up` leaves this on the head, where jobs run. Ray itself knows only the nodes that are up.
+_AUTOSCALER_CONFIG = "~/ray_bootstrap_config.yaml"
 
 
 @dataclass(frozen=True)
@@ -27,17 +30,9 @@ class Cluster:
 
     def possible_nodes(self) -> list[NodeGroup]:
         """The cluster at the largest that its autoscaler allows, or as it is if it has none."""
-        config = state.get_cluster_config()
-        groups = [
-            NodeGroup(
-                group.resources.get("CPU", 0),
-                group.resources.get("GPU", 0),
-                group.max_count if group.max_count > 0 else 1000,  # -1 is "no limit"
-            )
-            for group in (config.node_group_configs if config else ())
-            if group.max_count
-        ]
-        return groups or self.nodes()
+        path = Path(_AUTOSCALER_CONFIG).expanduser()
+        config = yaml.safe_load(path.read_text()) if path.exists() and not self.is_local else None
+        return autoscaled_nodes(config or {}) or self.nodes()
 
     def check_output(self, folder: storage.Location) -> None:
         """Refuse a folder in Ray's working copy, or one where a node cannot see what we write."""

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ray_wsd.distributed.address import ClusterError
 
@@ -41,6 +41,21 @@ class Placement(NamedTuple):
     actors: int
     cpus: float  # for each actor
     gpus: float
+
+
+def autoscaled_nodes(config: dict[str, Any]) -> list[NodeGroup]:
+    """The most nodes that a cluster.yaml allows. Empty unless it states their resources."""
+    most = config.get("max_workers", 0)
+    groups = []
+    for name, kind in config.get("available_node_types", {}).items():
+        resources = kind.get("resources") or {}
+        if "CPU" not in resources:
+            return []
+        is_head = name == config.get("head_node_type")
+        machines = min(kind.get("max_workers", 0 if is_head else most), most) + is_head
+        if machines:
+            groups.append(NodeGroup(resources["CPU"], resources.get("GPU", 0), machines))
+    return groups
 
 
 def place(

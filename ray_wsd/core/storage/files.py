@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from stat import S_ISDIR
 from types import ModuleType
-from typing import IO, Any, BinaryIO
+from typing import IO, Any, BinaryIO, cast
 
 from ray_wsd.core.storage.failures import StorageError, explained
 from ray_wsd.core.storage.uris import (
@@ -140,7 +140,7 @@ def _open_stored(uri: Location) -> IO[bytes]:
     if scheme_of(uri) in WEB_SCHEMES:
         import smart_open.http
 
-        return smart_open.http.open(str(uri), "rb", timeout=_WEB_TIMEOUT_SECONDS)
+        return cast(IO[bytes], smart_open.http.open(str(uri), "rb", timeout=_WEB_TIMEOUT_SECONDS))
     if is_remote(uri):
         return _s3(uri).open_object(str(uri))
     return local_path(uri).open("rb")

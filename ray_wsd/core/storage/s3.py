@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, cast
 
 import boto3
 from botocore import UNSIGNED
@@ -74,7 +74,7 @@ def open_object(uri: str) -> IO[bytes]:
     import smart_open.s3
 
     client, bucket, key = locate(uri)
-    return smart_open.s3.open(bucket, key, "rb", client=client)
+    return cast(IO[bytes], smart_open.s3.open(bucket, key, "rb", client=client))
 
 
 def upload(path: Path, uri: str) -> None:
