@@ -5,8 +5,8 @@ import click
 from ray_wsd.cli.annotate import annotate
 from ray_wsd.cli.download import download
 from ray_wsd.cli.evaluate import evaluate
-from ray_wsd.cli.propagate import propagate
 from ray_wsd.cli.label_loop import distil, self_train
+from ray_wsd.cli.propagate import propagate
 from ray_wsd.cli.tag import tag
 from ray_wsd.cli.train import train
 

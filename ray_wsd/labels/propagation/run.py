@@ -157,7 +157,7 @@ class _Run:
                 Task(Worker.write_part, (part, by_part.take(part), run_id), size)
                 for part, size in enumerate(self._source.part_sizes)
             )
-            for own_changes in self._step("Writing", tasks, self._source.part_sizes):
+            for own_changes in self._step("Writing", tasks, sum(self._source.part_sizes)):
                 check_hold()
                 changed += own_changes
         summary = Summary(int((sizes > 0).sum()), len(seeds.entries), int(sizes.sum()), changed)
@@ -169,7 +169,7 @@ class _Run:
         cap, part_sizes = self._options.cap, self._source.part_sizes
         sample = Sample(len(self._seed_counts), cap)
         tasks = (Task(Worker.draw, (part, cap), size) for part, size in enumerate(part_sizes))
-        for tickets in self._step("Sampling", tasks, part_sizes):
+        for tickets in self._step("Sampling", tasks, sum(part_sizes)):
             sample.offer(tickets)
         self._job = replace(self._job, last_tickets=sample.last_tickets())
         return sample.sizes()
@@ -189,19 +189,19 @@ class _Run:
         ]
         with closing(Shuffle()) as by_entry:
             node_bytes = 0
-            for tables in self._step("Embedding", embedding, [task.size for task in embedding]):
+            for tables in self._step("Embedding", embedding, sum(task.size for task in embedding)):
                 for nodes in tables:
                     by_entry.add(nodes, groups[nodes["entry"].to_numpy()])
                     node_bytes += nodes.nbytes
             numbers = np.unique(groups[node_counts > 0]).tolist()
             size = node_bytes // len(numbers)
             tasks = (Task(Worker.propagate, (by_entry.take(number),), size) for number in numbers)
-            for labels in self._step("Propagating", tasks, [size] * len(numbers)):
+            for labels in self._step("Propagating", tasks, node_bytes):
                 by_part.add(labels, labels["part"].to_numpy())
 
-    def _step(self, name: str, tasks: Iterable[Task], sizes: list[int]) -> Iterator[Any]:
-        self._monitor.start(name, sum(sizes), 0)
-        for size, result in self._scheduler.run(self._job, tasks, len(sizes)):
+    def _step(self, name: str, tasks: Iterable[Task], total_bytes: int) -> Iterator[Any]:
+        self._monitor.start(name, total_bytes, 0)
+        for size, result in self._scheduler.run(self._job, tasks):
             self._monitor.advance(size)
             yield result
 

@@ -113,18 +113,23 @@ class Task:
     arguments: tuple[Any, ...]
     size: int  # its share of the step, in bytes
 
+    @property
+    def table_bytes(self) -> int:
+        """How much data travels with it."""
+        return sum(each.nbytes for each in self.arguments if isinstance(each, pa.Table))
+
 
 class Scheduler:
     """Does the tasks in this process. A subclass spreads them over others."""
 
     def __init__(self, device: str = "cpu") -> None:
-        self._device = device
+        self._device = "cuda" if device == "cuda" else "cpu"
 
     def prepare(self, job: Job) -> None:
         """Called once there is work to do. Raises if the workers cannot do it."""
 
-    def run(self, job: Job, tasks: Iterable[Task], count: int) -> Iterator[tuple[int, Any]]:
-        """Give each of `count` tasks to a Worker, and yield the results in any order."""
+    def run(self, job: Job, tasks: Iterable[Task]) -> Iterator[tuple[int, Any]]:
+        """Give each task to a Worker, and yield the results in any order."""
         return map(Worker(job, self._device), tasks)
 
     def close(self) -> None:
