@@ -10,7 +10,7 @@ READING_SCORES = READING_KINDS + 2
 # The head's hidden layer is clipped here, so that int8 inference can use one fixed scale.
 MIXER_CEILING = 6.0
 # The root mean square that a summary of context is scaled to.
-CONTEXT_SPREAD = 0.5
+CONTEXT_SPREAD = 0.15
 
 
 @dataclass(frozen=True)

@@ -38,7 +38,7 @@ class Tagger(nn.Module):
             # Start from plain similarity of context and gloss, which means something already.
             with torch.no_grad():
                 direct = self.from_states.weight[self._sizes[0] :]
-                direct.copy_(0.05 * torch.eye(encoder.state_size).repeat(1, 2))
+                direct.copy_(0.1 * torch.eye(encoder.state_size).repeat(1, 2))
 
     @classmethod
     def restore(cls, model: Model, dropout: float = 0.0) -> tuple[Tagger, Tensor]:

@@ -20,7 +20,8 @@ from ray_wsd.text.characters import normalise
 
 _LEARNT_VECTOR_SIZE = 32
 _VECTOR_SPREAD = 0.4  # standard deviation, as in GloVe's files
-_ANCHOR_SPREAD = 0.25
+_ANCHOR_SPREAD = 0.1
+_FUNCTION_WORD_RANKS = 100
 _GLOSS_BATCH, _GLOSS_PIECES = 128, 64
 
 
@@ -38,7 +39,9 @@ def word_vectors(source: str, size: int, lexicon: Lexicon) -> tuple[list[str], n
         return True
 
     words, vectors = read_vectors(source, keep)
-    vectors = vectors - vectors.mean(axis=0)
+    # Centred on running text, by Zipf's law, so that its summaries do not all point one way.
+    frequencies = 1 / (np.arange(len(words), dtype=np.float32) + _FUNCTION_WORD_RANKS)
+    vectors = vectors - np.average(vectors, axis=0, weights=frequencies)
     vectors *= _VECTOR_SPREAD / max(vectors.std(), 1e-9)
     return list(map(normalise, words)), np.vstack([np.zeros_like(vectors[:1]), vectors])
 

@@ -43,13 +43,13 @@ class Recipe:
     silver: SilverLabels = field(default_factory=SilverLabels)
     # A label's loss is scaled by (its sense's share of the entry's labels) ^ -balance.
     balance: float = 0.0
-    epochs: float = 4
+    epochs: float = 3
     steps: int | None = None  # if set, in place of epochs
     batch_tokens: int = 1_500  # over all workers together
-    learning_rate: float = 3e-3
+    learning_rate: float = 2e-3
     # For the word vectors or the transformer; 0 freezes them.
     pretrained_learning_rate: float = 0.0
-    dropout: float = 0.25  # scales every kind of noise in training; 0 switches them all off
+    dropout: float = 0.2  # scales every kind of noise in training; 0 switches them all off
     evaluations: int = 12  # how often the dev sets are scored and a checkpoint is saved
     seed: int = 0
 
@@ -98,6 +98,7 @@ PRESETS["student"] = replace(
     silver=SilverLabels("soft"),
     epochs=10,
     batch_tokens=16_000,
+    learning_rate=3e-3,
     pretrained_learning_rate=1e-3,
     dropout=0.1,
 )
