@@ -51,6 +51,8 @@ def _init(**options: Any) -> None:
         patch.object(ray_constants, "RAY_ENABLE_UV_RUN_RUNTIME_ENV", False),
         # This listener prints pages about each dead worker. The jobs report their own losses.
         patch("ray._private.worker.listen_error_messages"),
+        # Ray would record the command line, where a URI may hold a password.
+        patch("ray._private.utils.get_entrypoint_name", return_value="ray-wsd"),
         _without_native_log(),
     ):
         ray.init(logging_level=logging.ERROR, log_to_driver=False, **options)

@@ -37,16 +37,17 @@ def read_delimited(
     if header.lines_above:
         notes.append(f"{source}: took line {header.lines_above + 1} as the header")
     names = _distinct(header.names, maker)
+    text_column = names.index(find_key(options.text_key, names) or "")
     lines = _Lines(
         islice(bounded_lines(text), header.lines_above + 1, None), header.lines_above + 2
     )
     for position, (line, cells) in enumerate(_rows(lines, header, source), 1):
         if isinstance(cells, str):
             record = maker.bad(position, cells, Fault.LAYOUT)
-        elif any(cell.strip() for cell in cells[len(names) :]):
+        elif len(cells) <= text_column or any(cell.strip() for cell in cells[len(names) :]):
             why = (
                 f"the row has {len(cells)} fields and the header has {len(names)}; "
-                "put quotes round any text that holds the separator"
+                "put quotes round any text that holds the separator or a line break"
             )
             record = maker.bad(position, why, Fault.LAYOUT)
         else:

@@ -18,8 +18,10 @@ from ray_wsd.text.collection.streams import (
 _DECODER = json.JSONDecoder(parse_float=WrittenNumber, parse_constant=lambda _: None, strict=False)
 _SEPARATORS = re.compile(rf"[\s,{BYTE_ORDER_MARK}]*")
 _STARTS_AS_JSON = re.compile(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:')
+_OBJECT_ON_A_LINE = re.compile(r"^\{.+\}[ \r]*$", re.MULTILINE)
 _NOT_AN_OBJECT = "the record is not a JSON object"
 _READ_CHARACTERS = 1 << 20
+_LONGEST_TOKEN = 32
 
 
 def looks_like_json(head: str) -> bool:
@@ -27,7 +29,9 @@ def looks_like_json(head: str) -> bool:
 
 
 def has_record_per_line(head: str) -> bool:
-    """Judged by the first value, since .json files hold lines and .jsonl files arrays."""
+    """Judged by the content, since .json files hold lines and .jsonl files arrays."""
+    if len(_OBJECT_ON_A_LINE.findall(head)) > 1:  # whatever the first line holds
+        return True
     head = head.strip()
     first_line, *rest = re.split(r"[\r\n]", head, maxsplit=1)
     if first_line.strip() in ("{", "["):
@@ -77,7 +81,8 @@ def read_json_values(text: IO[str], source: str, options: ReadOptions) -> Iterat
         try:
             value, written = scanner.value()
         except (ValueError, RecursionError) as error:
-            why = f"line {scanner.line_of(error)}: {_broken(error, scanner.buffer)}"
+            why = TOO_LONG if scanner.is_overfull() else _broken(error, scanner.buffer)
+            why = f"line {scanner.line_of(error)}: {why}"
             if position == 1 and not in_array and scanner.is_one_object():
                 yield Record(source, 1, None, error=why, fault=Fault.LAYOUT)
                 return
@@ -124,8 +129,12 @@ class _Scanner:
         while True:
             try:
                 value, end = _DECODER.raw_decode(self.buffer, self.place)
-            except json.JSONDecodeError:
-                if len(self.buffer) - self.place > MAX_RECORD_CHARACTERS or not self._read_more():
+            except json.JSONDecodeError as error:
+                # Only an error at the end, or in a string that runs to it, may be for lack of text.
+                is_early = error.pos < len(self.buffer) - _LONGEST_TOKEN
+                if is_early and not error.msg.startswith("Unterminated"):
+                    raise
+                if self.is_overfull() or not self._read_more():
                     raise
                 continue
             # A number at the very end of the buffer may go on.
@@ -136,9 +145,12 @@ class _Scanner:
     def line_of(self, error: Exception) -> int:
         return self._lines_dropped + self.buffer.count("\n", 0, getattr(error, "pos", 0)) + 1
 
+    def is_overfull(self) -> bool:
+        return len(self.buffer) - self.place > MAX_RECORD_CHARACTERS
+
     def is_one_object(self) -> bool:
-        rest = self.buffer[self.place :]
-        return len(rest) <= MAX_RECORD_CHARACTERS and "\n{" not in rest
+        """Whether the stream has ended, and no line of it starts a second object."""
+        return self.buffer.find("\n{", self.place) < 0 and not self._text.read(1)
 
     def _read_more(self) -> bool:
         more = self._text.read(max(_READ_CHARACTERS, len(self.buffer) - self.place))

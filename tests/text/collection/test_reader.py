@@ -134,6 +134,7 @@ def test_an_array_longer_than_one_read(read):
         (b'{"text": null}', "no text"),
         (b'{"text": 5}', "not a string"),
         (b'{"body": "a"}', "no field 'text'"),
+        (b"[cut", "broken JSON"),
         (b"[1, 2]", "not a JSON object"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
