@@ -13,12 +13,12 @@ import pyarrow as pa
 from ray_wsd.bulk.errors import OutputError
 from ray_wsd.bulk.parts import Counts, read_footer, write_part
 from ray_wsd.core import storage
+from ray_wsd.core.schema import SUCCESS_FILE
 from ray_wsd.text.collection.discovery import RUN_ID_FILE
 from ray_wsd.text.collection.shards import STAGED_NAME
 
 PLAN_FILE = "_plan.json"
 MANIFEST_FILE = "_manifest.json"
-SUCCESS_FILE = "_SUCCESS"
 
 _PART = re.compile(r"part-(\d{6,})\.parquet")
 _ATTEMPT = re.compile(r"\.attempt-(\d{6,})")

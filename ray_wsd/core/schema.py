@@ -5,6 +5,7 @@ import pyarrow as pa
 FORMAT_VERSION = 1
 METHODS = ("model", "monosemous", "backoff", "propagated")
 MAX_DOCUMENT_CHARACTERS = 10_000_000
+SUCCESS_FILE = "_SUCCESS"  # in a folder of parts, once they are all there
 
 FORMAT_VERSION_KEY = b"ray_wsd.format_version"
 MODEL_HASH_KEY = b"ray_wsd.model_hash"

@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 
 from ray_wsd.core import storage
 from ray_wsd.core.errors import InputError
-from ray_wsd.core.schema import FORMAT_VERSION, FORMAT_VERSION_KEY, INVENTORY_KEY
+from ray_wsd.core.schema import FORMAT_VERSION, FORMAT_VERSION_KEY, INVENTORY_KEY, SUCCESS_FILE
 
 _PART = re.compile(r"part-[^/]*\.parquet")
 _LABEL_FIELDS = ("start", "end", "sense_key", "confidence", "alternatives")
@@ -18,14 +18,21 @@ def part_files(location: str) -> list[str]:
     """A Parquet file itself, or the parts in an output folder."""
     if storage.stat(location):
         return [location] if storage.name_of(location).endswith(".parquet") else []
-    return [uri for uri in storage.list_files(location) if _PART.fullmatch(storage.name_of(uri))]
+    parts = [uri for uri in storage.list_files(location) if _PART.fullmatch(storage.name_of(uri))]
+    for folder in {uri.rpartition("/")[0] for uri in parts}:
+        if not storage.stat(storage.join(folder, SUCCESS_FILE)):
+            raise InputError(
+                f"The run in {storage.redact(folder)} has not finished: it has no {SUCCESS_FILE}. "
+                "Run the command that wrote it again, or name the part files to use."
+            )
+    return parts
 
 
 def is_annotated(location: str) -> bool:
     return bool(part_files(location))
 
 
-def open_parts(location: str, inventory: str) -> Iterator[pq.ParquetFile]:
+def _open_parts(location: str, inventory: str) -> Iterator[pq.ParquetFile]:
     """Each part in turn, once it is known to be ours, and made with this inventory."""
     for uri in part_files(location):
         name = storage.redact(uri)
@@ -46,6 +53,6 @@ def open_parts(location: str, inventory: str) -> Iterator[pq.ParquetFile]:
 def read_annotations(location: str, inventory: str) -> pa.Table:
     """The `text` and the label fields of `senses`, for the rows without an error."""
     columns = ["text", "error", *(f"senses.list.element.{field}" for field in _LABEL_FIELDS)]
-    parts = [file.read(columns) for file in open_parts(location, inventory)]
+    parts = [file.read(columns) for file in _open_parts(location, inventory)]
     table = pa.concat_tables(parts, promote_options="permissive")
     return table.filter(table["error"].is_null())

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 _POS_LETTERS = "nvar"
 _POS_OF_KEY_DIGIT = {"1": 0, "2": 1, "3": 2, "4": 3, "5": 2}
+_ENTRY_SCHEMA = pa.schema({"lemma": pa.string(), "pos": pa.int8(), "senses": pa.int32()})
+_SENSE_SCHEMA = pa.schema({"key": pa.string(), "synset": pa.int32(), "count": pa.int32()})
 
 
 def build_lexicon(wordnet: WordNetCorpusReader) -> Lexicon:
@@ -64,8 +66,8 @@ def _build_inventory(wordnet: WordNetCorpusReader) -> Inventory:
     *_, keys, sense_synsets, counts = zip(*senses, strict=True)
     return Inventory(
         "wordnet-3.0",
-        pa.table({"lemma": lemmas, "pos": np.int8(parts_of_speech), "senses": np.int32(sizes)}),
-        pa.table({"key": keys, "synset": np.int32(sense_synsets), "count": np.int32(counts)}),
+        pa.table([lemmas, parts_of_speech, sizes], schema=_ENTRY_SCHEMA),
+        pa.table([keys, sense_synsets, counts], schema=_SENSE_SCHEMA),
         pa.table(
             {
                 "id": list(rows),

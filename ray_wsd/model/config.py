@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from ray_wsd.core.errors import WsdError
 from ray_wsd.lexicon.forms import READING_KINDS
 
 # The network scores each kind of reading, and "no sense" for a word and for a phrase.
@@ -11,6 +12,14 @@ READING_SCORES = READING_KINDS + 2
 MIXER_CEILING = 6.0
 # The root mean square that a summary of context is scaled to.
 CONTEXT_SPREAD = 0.15
+
+
+def require_positive(settings: object, *names: str) -> None:
+    """An optional setting may also be None."""
+    for name in names:
+        value = getattr(settings, name)
+        if value is not None and not value > 0:
+            raise WsdError(f"{name} is {value}: give a number above 0.")
 
 
 @dataclass(frozen=True)
@@ -24,6 +33,11 @@ class Architecture:
     context_windows: int = 8
     # How far WordNet's tag counts and sense order count beside the network's scores.
     prior_weight: float = 1.0
+
+    def __post_init__(self) -> None:
+        require_positive(self, "lstm_units", "mixer_units", "query_size")
+        if self.context_windows < 0:
+            raise WsdError(f"context_windows is {self.context_windows}: give 0 or more.")
 
     @property
     def pack_tokens(self) -> int:

@@ -64,7 +64,8 @@ class TransformerEncoder(Encoder):
         if self._room < LONGEST_CORE + 2 * MARGIN:
             raise ModelError(f"This encoder reads {self._room} tokens at a time: too few.")
         # An uncased encoder cannot tell a name from a noun without this.
-        self.shapes = nn.Embedding(len(Shape), body.get_input_embeddings().embedding_dim)
+        piece_table = next(body.get_input_embeddings().parameters())
+        self.shapes = nn.Embedding(len(Shape), piece_table.shape[1])
         nn.init.zeros_(self.shapes.weight)
         sample = tokenizer.encode("a")
         inside = [i for i, special in enumerate(sample.special_tokens_mask) if not special]

@@ -49,11 +49,12 @@ class DevSets:
             annotator = Annotator(replace(model, lexicon=lexicon), engine)
             answers = annotator.annotate_spans(own.texts, places, entries).field("sense_key")
             is_right = _is_among(lexicon.inventory.sense_ids(answers), gold)
-            scores[own.name] = round(100 * float(is_right.mean()), 2)
+            name = f"{own.name} ({len(scores) + 1})" if own.name in scores else own.name
+            scores[name] = round(100 * float(is_right.mean()), 2)
         return scores
 
     def calibrated(self, model: Model, engine: Engine) -> Model:
-        """Fit confidence to how often whole decisions on raw text are right. Corpora count alike."""
+        """Fit confidence to how often decisions on raw text are right. Corpora count alike."""
         outcomes = [
             _raw_outcomes(own, replace(model, lexicon=lexicon), engine)
             for own, lexicon in zip(self._sets, self._lexicons, strict=True)

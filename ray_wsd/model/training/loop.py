@@ -1,4 +1,4 @@
-"""The training loop. With torch.distributed initialised, each worker takes a share of each batch."""
+"""The training loop. Under torch.distributed, each worker takes a share of each batch."""
 
 from __future__ import annotations
 
@@ -78,15 +78,19 @@ class Trainer:
     def best_model(self) -> Model:
         """The weights that scored best on dev, quantised, with calibrated confidence."""
         recipe = self._recipe
+        architecture, encoder = recipe.architecture, recipe.architecture.encoder
+        architecture = replace(architecture, encoder=encoder and storage.name_of(encoder))
         shown = replace(
             recipe,
+            architecture=architecture,
+            gloss_encoder=recipe.gloss_encoder and storage.name_of(recipe.gloss_encoder),
             train=tuple(map(storage.name_of, recipe.train)),
             dev=tuple(map(storage.name_of, recipe.dev)),
             init=recipe.init and storage.name_of(recipe.init),
             vectors=recipe.vectors and storage.name_of(recipe.vectors),
         )  # A model gets shared, so it holds no paths.
         model = Model(
-            recipe.architecture,
+            architecture,
             self._objective.lexicon,
             compress({name: value.numpy() for name, value in self.progress.best_weights.items()}),
             self._objective.tagger.encoder.to_files(),

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import torch
 
+from ray_wsd.core import storage
 from ray_wsd.corpora import locations
 from ray_wsd.corpora.annotated import is_annotated, read_annotations
 from ray_wsd.corpora.catalogue import read_corpus
@@ -65,7 +66,7 @@ def _read(name: str, inventory: Inventory, recipe: Recipe) -> LabelledTexts:
     if not is_annotated(name):
         return from_corpus(read_corpus(name), inventory)
     table = read_annotations(name, inventory.name)
-    return from_annotations(name, table, inventory, recipe.silver, recipe.seed)
+    return from_annotations(storage.redact(name), table, inventory, recipe.silver, recipe.seed)
 
 
 def _new_encoder(recipe: Recipe, lexicon: Lexicon, passage: Passage) -> Encoder:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, get_args
 
 from ray_wsd.core.errors import WsdError
-from ray_wsd.model.config import Architecture
+from ray_wsd.model.config import Architecture, require_positive
 
 LabelUse = Literal["hard", "weighted", "soft"]
 
@@ -25,6 +25,7 @@ class SilverLabels:
             raise WsdError(f'Unknown use of labels "{self.use}": choose from {get_args(LabelUse)}.')
         if not 0 <= self.threshold < 1:
             raise WsdError(f"The threshold is {self.threshold}: give a number from 0 to below 1.")
+        require_positive(self, "cap_per_sense")
 
 
 @dataclass(frozen=True)
@@ -56,10 +57,12 @@ class Recipe:
     def __post_init__(self) -> None:
         if not self.train or not self.dev:
             raise WsdError("Training needs at least one training corpus and one dev corpus.")
-        for name in ("epochs", "steps", "batch_tokens", "learning_rate", "evaluations"):
-            value = getattr(self, name)
-            if value is not None and value <= 0:
-                raise WsdError(f"{name} is {value}: give a number above 0.")
+        require_positive(self, "epochs", "steps", "batch_tokens", "learning_rate", "evaluations")
+        require_positive(self, "vocabulary_size")
+        if not 0 <= self.dropout < 1:
+            raise WsdError(f"dropout is {self.dropout}: give a number from 0 to below 1.")
+        if self.seed < 0:
+            raise WsdError(f"The seed is {self.seed}: give 0 or more.")
 
 
 _MPNET = "sentence-transformers/all-mpnet-base-v2"
