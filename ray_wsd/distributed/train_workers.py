@@ -4,12 +4,14 @@ import logging
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack, suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from typing import Any
 
 import ray
 import ray.train
 import torch
+from ray._private.utils import get_num_cpus
 from ray.train.torch import TorchTrainer, get_device
 from ray.util.queue import Empty, Queue
 
@@ -18,11 +20,13 @@ from ray_wsd.distributed.address import ClusterError, cluster_address
 from ray_wsd.distributed.connect import connect
 from ray_wsd.distributed.process_group import torch_config
 from ray_wsd.distributed.train_placement import Compute, place_trainers
+from ray_wsd.model.training.monitor import TrainingMonitor
 from ray_wsd.model.training.preparation import Prepared
-from ray_wsd.model.training.run import Update, Workers, local_device, work
+from ray_wsd.model.training.run import Workers, local_device, work
 from ray_wsd.model.training.run_folder import RunFolder
 
 _RESTARTS = 3
+_STARTED = None  # what the first worker says each time that it starts
 _PATIENCE_SECONDS = 60
 
 
@@ -35,17 +39,17 @@ class RayWorkers(Workers):
 
     def check(self, folder: RunFolder) -> None:
         wanted, cpus = self._compute, None
-        if not cluster_address(wanted.address):
+        if not cluster_address(wanted.address):  # Workers may outnumber the cores, for a trial.
             wanted = Compute(wanted.workers, local_device(wanted.device))
-            cpus = max(ray._private.utils.get_num_cpus(), wanted.workers or 1)
+            cpus = max(int(get_num_cpus()), wanted.workers or 1)
         cluster = self._cleanup.enter_context(connect(self._compute.address, cpus=cpus))
         cluster.check_output(folder.uri)
         self._placement = place_trainers(cluster.nodes(), cluster.possible_nodes(), wanted)
 
-    def train(self, prepared: Prepared, folder: RunFolder) -> Iterator[Update]:
+    def train(self, prepared: Prepared, folder: RunFolder, monitor: TrainingMonitor) -> None:
         count, cpus, gpus = self._placement
         each = "a GPU" if gpus else f"{cpus} CPU core" + "s" * (cpus > 1)
-        yield f"Training on {count} Ray worker{'s, each' if count > 1 else ''} with {each}."
+        monitor.note(f"Training on {count} Ray worker{'s, each' * (count > 1)} with {each}.")
         # Beside the driver, where it outlives any worker's node.
         here = {"ray.io/node-id": ray.get_runtime_context().get_node_id()}
         updates = Queue(actor_options={"num_cpus": 0, "label_selector": here})
@@ -54,7 +58,7 @@ class RayWorkers(Workers):
             tempfile.TemporaryDirectory(prefix="ray-wsd-", ignore_cleanup_errors=True)
         )
         logging.getLogger("ray.train").setLevel(logging.ERROR)
-        trainer = TorchTrainer(
+        trainer = _StoppableTrainer(
             _work_on_ray,
             train_loop_config={
                 "prepared": ray.put(prepared),
@@ -71,60 +75,65 @@ class RayWorkers(Workers):
                 storage_path=scratch, failure_config=ray.train.FailureConfig(_RESTARTS)
             ),
         )
-        # Not on the main thread, where `fit` would catch Ctrl-C and exit with status 0.
-        threading.Thread(target=_fit, args=(trainer, updates), daemon=True).start()
-        yield from _relay(updates)
+        _fit(trainer, updates, monitor)
 
 
-class _Started:
-    """The workers are up, for the first time or after a failure."""
+class _StoppableTrainer(TorchTrainer):
+    _controller = None
+
+    def _register_sigint_handler(self, controller: Any) -> None:
+        """Ray's handler would turn Ctrl-C into exit status 0."""
+        self._controller = controller
+
+    def stop(self) -> None:
+        """The workers end with their controller."""
+        if self._controller:
+            ray.kill(self._controller)
 
 
-class _Finished:
-    pass
-
-
-def _fit(trainer: TorchTrainer, updates: Queue) -> None:
-    outcome: _Finished | WsdError = _Finished()
-    try:
-        trainer.fit()
-    except Exception as error:
-        outcome = ClusterError(
-            f"{error}\nThe workers could not finish. --resume goes on from the last checkpoint."
-        )
-    if ray.is_initialized():
-        with suppress(Exception):  # the run has been given up, and nobody listens
-            updates.put(outcome)
-
-
-def _relay(updates: Queue) -> Iterator[Update]:
-    has_started, deadline = False, time.monotonic() + _PATIENCE_SECONDS
-    while True:
+def _fit(trainer: _StoppableTrainer, updates: Queue, monitor: TrainingMonitor) -> None:
+    is_over = threading.Event()
+    with ThreadPoolExecutor(1) as thread:
+        relay = thread.submit(_relay, updates, is_over, monitor)
+        relay.add_done_callback(lambda _: trainer.stop())
         try:
-            update = updates.get(timeout=1)
+            trainer.fit()
+        except (ray.train.TrainingFailedError, ray.exceptions.RayError) as error:
+            is_over.set()
+            raise relay.exception() or ClusterError(
+                f"{error}\nThe workers could not finish. --resume goes on from the last checkpoint."
+            ) from None
+        finally:
+            is_over.set()
+            trainer.stop()
+        relay.result()
+
+
+def _relay(updates: Queue, is_over: threading.Event, monitor: TrainingMonitor) -> None:
+    """Show what the first worker says, and raise what any worker has found wrong."""
+    has_started, deadline = False, time.monotonic() + _PATIENCE_SECONDS
+    while not (is_over.is_set() and updates.empty()):
+        try:
+            update = updates.get(timeout=0.5)
         except Empty:
             if not has_started and time.monotonic() > deadline:
                 deadline += 10 * _PATIENCE_SECONDS
-                yield "Waiting for Ray to find room for the workers."
+                monitor.note("Waiting for Ray to start the workers. Other jobs may hold the room.")
             continue
-        match update:
-            case _Finished():
-                return
-            case WsdError():
-                raise update
-            case _Started() if has_started:
-                yield "A worker was lost, so all have started again."
-            case _Started():
-                has_started = True
-            case _:
-                yield update
+        if isinstance(update, WsdError):
+            raise update
+        if update is not _STARTED:
+            monitor.show(update)
+        elif has_started:
+            monitor.note("A worker was lost, so all have started again.")
+        has_started = True
 
 
-def _work_on_ray(config: dict) -> None:
+def _work_on_ray(config: dict[str, Any]) -> None:
     context, updates = ray.train.get_context(), config["updates"]
     torch.set_num_threads(config["threads"])
     if context.get_world_rank() == 0:
-        updates.put(_Started())
+        updates.put(_STARTED)
     prepared, device = ray.get(config["prepared"]), "cpu"
     if ray.get_gpu_ids():
         device = str(get_device()) if torch.cuda.is_available() else "cuda"

@@ -12,8 +12,11 @@ from ray_wsd.core import storage
 from ray_wsd.core.errors import WsdError
 from ray_wsd.model.folder import load_model, model_hash
 from ray_wsd.model.training.monitor import TrainingMonitor
+from ray_wsd.model.training.preparation import prepare
 from ray_wsd.model.training.recipe import PRESETS
-from ray_wsd.model.training.run import run_training
+from ray_wsd.model.training.request import request_of
+from ray_wsd.model.training.run import run_training, work
+from ray_wsd.model.training.run_folder import RunFolder
 
 DATA = Path(__file__).parents[1] / "data"
 TRAIN, DEV = (str(DATA / f"two_words_{part}.data.xml") for part in ("train", "dev"))
@@ -191,3 +194,9 @@ def test_a_model_is_not_fine_tuned_in_place(finished):
 
 def test_a_model_names_no_path(unbroken):
     assert str(DATA) not in json.dumps(load_model(unbroken).training)
+
+
+def test_a_worker_that_cannot_see_the_run_does_not_write_elsewhere(tmp_path):
+    folder = RunFolder(str(tmp_path), request_of(SHORT))
+    with pytest.raises(WsdError, match="mounted on every node"):
+        next(work(prepare(SHORT), folder, "cpu"))

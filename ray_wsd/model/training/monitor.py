@@ -9,6 +9,9 @@ class Status(NamedTuple):
     loss: float | None  # on the first worker's share of the batch; None as the workers start
 
 
+Update = Status | str
+
+
 class TrainingMonitor:
     """This one ignores it all."""
 
@@ -17,3 +20,9 @@ class TrainingMonitor:
 
     def status(self, status: Status) -> None:
         """A few times a second at most."""
+
+    def show(self, update: Update) -> None:
+        if isinstance(update, str):
+            self.note(update)
+        else:
+            self.status(update)

@@ -11,7 +11,7 @@ from ray_wsd.model.training.recipe import Recipe
 
 def flatten(settings: Any) -> dict[str, Any]:
     """Every field of a recipe by its dotted name."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for field in fields(settings):
         value = getattr(settings, field.name)
         if is_dataclass(value):

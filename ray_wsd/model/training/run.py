@@ -10,13 +10,11 @@ from ray_wsd.corpora import download
 from ray_wsd.model.engines.torch_engine import torch_device
 from ray_wsd.model.training.checkpoint import Score
 from ray_wsd.model.training.loop import Trainer
-from ray_wsd.model.training.monitor import Status, TrainingMonitor
+from ray_wsd.model.training.monitor import Status, TrainingMonitor, Update
 from ray_wsd.model.training.preparation import Prepared, prepare
 from ray_wsd.model.training.recipe import Recipe
 from ray_wsd.model.training.request import public_data, request_of
 from ray_wsd.model.training.run_folder import IfExists, RunError, RunFolder, output_folder
-
-Update = Status | str
 
 _SECONDS_BETWEEN_UPDATES = 0.5
 
@@ -31,9 +29,11 @@ class Workers:
         """Called before the long work. Raises if the workers cannot do it."""
         self._device = local_device(self._device)
 
-    def train(self, prepared: Prepared, folder: RunFolder) -> Iterator[Update]:
-        yield f"Training in this process, on the {'CPU' if self._device == 'cpu' else 'GPU'}."
-        yield from work(prepared, folder, self._device)
+    def train(self, prepared: Prepared, folder: RunFolder, monitor: TrainingMonitor) -> None:
+        processor = "CPU" if self._device == "cpu" else "GPU"
+        monitor.note(f"Training in this process, on the {processor}.")
+        for update in work(prepared, folder, self._device):
+            monitor.show(update)
 
 
 def local_device(wanted: str) -> str:
@@ -65,11 +65,7 @@ def run_training(
     for line in prepared.objective.examples.summary:
         monitor.note(f"  {line}")
     folder.begin(if_exists)
-    for update in workers.train(prepared, folder):
-        if isinstance(update, str):
-            monitor.note(update)
-        else:
-            monitor.status(update)
+    workers.train(prepared, folder, monitor)
 
 
 def work(prepared: Prepared, folder: RunFolder, device: str, workers: int = 1) -> Iterator[Update]:
@@ -94,7 +90,7 @@ def work(prepared: Prepared, folder: RunFolder, device: str, workers: int = 1) -
             yield Status(step.number, trainer.total_steps, float(step.loss) * workers)
             last_update = time.monotonic()
         if step.is_milestone:
-            with storage.publish(folder.checkpoint) as path:
+            with folder.new_checkpoint() as path:
                 trainer.save_checkpoint(path)
         yield from map(_describe, progress.scores[scores_shown:])
         scores_shown = len(progress.scores)

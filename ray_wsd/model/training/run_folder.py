@@ -9,6 +9,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
+from safetensors import SafetensorError
+
 from ray_wsd.core import storage
 from ray_wsd.core.errors import WsdError
 from ray_wsd.model.folder import CONFIG_FILE, Model, save_model
@@ -91,6 +93,17 @@ class RunFolder:
                 shutil.copyfileobj(stream, copy)
             copy.flush()
             yield Path(copy.name)
+
+    @contextmanager
+    def new_checkpoint(self) -> Iterator[Path]:
+        """The last one stays until this one is whole."""
+        try:
+            with storage.publish(self.checkpoint) as path:
+                yield path
+        except SafetensorError as error:  # its name for a full disk
+            raise storage.StorageError(
+                f"Cannot write a checkpoint in {self}: {error}. Put that right, and give --resume."
+            ) from error
 
     def finish(self, model: Model) -> None:
         replaced = set(self._model_config().get("sha256", ()))
