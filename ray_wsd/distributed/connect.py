@@ -39,13 +39,13 @@ def connect(address: str | None = None, *, cpus: int | None = None) -> Iterator[
     if ray.is_initialized():
         yield Cluster(is_local=False)
         return
+    os.environ.setdefault("RAY_DATA_USAGE_DISABLED", "1")  # or Ray Data polls for Prometheus
     address = cluster_address(address)
     with _joined(address) if address else _started(cpus):
         yield Cluster(is_local=address is None)
 
 
 def _init(**options: Any) -> None:
-    os.environ.setdefault("RAY_DATA_USAGE_DISABLED", "1")  # or Ray Data polls for Prometheus
     with (
         # Under `uv run`, Ray would upload the working directory, corpus and all.
         patch.object(ray_constants, "RAY_ENABLE_UV_RUN_RUNTIME_ENV", False),
@@ -130,6 +130,9 @@ def _started(cpus: int | None) -> Iterator[None]:
                 # Even with the dashboard and usage reports off, this server calls the metadata
                 # addresses of three clouds. No setting stops that, and nothing here needs it.
                 patch.object(Node, "start_api_server"),
+                # One machine needs no autoscaler and shows no worker's log. Both cost CPU time.
+                patch.object(Node, "start_monitor"),
+                patch.object(Node, "start_log_monitor"),
             ):
                 _init(
                     address="local",
@@ -137,6 +140,7 @@ def _started(cpus: int | None) -> Iterator[None]:
                     include_dashboard=False,
                     object_store_memory=_OBJECT_STORE_BYTES,
                     _temp_dir=session_folder,
+                    _system_config={"enable_metrics_collection": False},
                 )
         finally:
             cleanup.callback(_stop, set(psutil.Process().children()) - others)

@@ -56,6 +56,10 @@ def test_standard_input_is_known_by_its_content(tmp_path):
     assert pq.read_table(tmp_path)["doc_id"].to_pylist() == ["stdin:1", "stdin:2"]
 
 
+def test_empty_standard_input_is_no_document(tmp_path):
+    assert "no records" in invoke("-", "-o", tmp_path, input="").stderr
+
+
 def test_a_dry_run_shows_the_plan_and_writes_nothing(write_texts, tmp_path):
     result = invoke(write_texts(), "-o", tmp_path / "out", "--dry-run", "--shard-size", "1KB")
     assert "about 3 shards" in result.stdout

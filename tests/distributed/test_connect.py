@@ -18,6 +18,7 @@ with connect(cpus=1):
     sockets = [each for process in processes for each in process.net_connections()]
     print(json.dumps({
         "home": home,
+        "data_usage_disabled": os.environ["RAY_DATA_USAGE_DISABLED"],
         "pids": [process.pid for process in processes],
         "commands": [" ".join(process.cmdline()) for process in processes],
         "hosts": [end.ip for each in sockets for end in (each.laddr, each.raddr) if end],
@@ -38,6 +39,7 @@ def test_a_local_ray_is_quiet_private_and_leaves_nothing(tmp_path):
     assert result.stderr == ""
     seen = json.loads(result.stdout)
     assert seen["home"] == str(tmp_path)  # workers still find ~/.aws
+    assert seen["data_usage_disabled"] == "1"
     assert list(tmp_path.iterdir()) == []
     assert set(seen["hosts"]) <= {"127.0.0.1", "::ffff:127.0.0.1", "::1"}
     # The process that would ask cloud metadata addresses.

@@ -83,6 +83,8 @@ def _records(file: InputFile, options: ReadOptions, notes: list[str]) -> Iterato
         return
     with _open(file) as stream:
         head_bytes = stream.read(_HEAD_BYTES)
+        if file.is_pipe and not head_bytes:  # the command before it has probably failed
+            return
         try:
             head = _decode(head_bytes, options)
             not_text = _why_not_text(head_bytes, head, options)
@@ -100,6 +102,8 @@ def _records(file: InputFile, options: ReadOptions, notes: list[str]) -> Iterato
         if layout in LINE_READERS:
             yield from LINE_READERS[layout](text, file.source, options)
         elif layout == "document":
+            if file.is_pipe and file.format is None:
+                notes.append(f"{file.source}: read as one document (see --lines and --format)")
             yield from read_document(text, file.source, options)
         elif layout == "json":
             yield from read_json_values(text, file.source, options)
