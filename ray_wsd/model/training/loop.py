@@ -25,6 +25,8 @@ from ray_wsd.model.weights import SENSE_TABLE, compress
 _WARM_UP_SHARE = 0.04
 _LARGEST_GRADIENT = 2.0
 _WEIGHT_DECAY = 0.01
+# An entry's bias is a single number, which a few sightings must be able to move.
+_ENTRY_BIAS_LEARNING_RATE = 0.02
 
 
 class Step(NamedTuple):
@@ -101,9 +103,13 @@ class Trainer:
     def _new_optimiser(self) -> torch.optim.Optimizer:
         recipe = self._recipe
         pretrained = self._objective.tagger.encoder.pretrained_parameters()
-        known = set(map(id, pretrained))
+        entry_bias = self._objective.tagger.entry_bias
+        known = set(map(id, [*pretrained, entry_bias]))
         new = [p for p in self._objective.parameters() if id(p) not in known]
-        groups = [{"params": new, "peak": recipe.learning_rate}]
+        groups = [
+            {"params": new, "peak": recipe.learning_rate},
+            {"params": [entry_bias], "peak": _ENTRY_BIAS_LEARNING_RATE},
+        ]
         for parameter in pretrained:
             parameter.requires_grad_(recipe.pretrained_learning_rate > 0)
         if recipe.pretrained_learning_rate > 0:

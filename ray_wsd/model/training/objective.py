@@ -11,7 +11,8 @@ from ray_wsd.model.network.encoder import send
 from ray_wsd.model.network.sense_vectors import SenseVectors
 from ray_wsd.model.network.tagger import Tagger
 from ray_wsd.model.passage import Spans
-from ray_wsd.model.training.examples import Choices, Examples
+from ray_wsd.model.training.choices import Choices
+from ray_wsd.model.training.examples import Examples
 
 _IMPOSSIBLE = -1e4  # finite, so that a target of 0 times it is 0
 
