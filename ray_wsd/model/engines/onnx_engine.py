@@ -11,13 +11,13 @@ from ray_wsd.model.vocabulary import Vocabulary
 from ray_wsd.model.weights import SENSE_TABLE, WORD_TABLE, expand, table_of
 
 # Sized so that a step's working arrays stay in the core's cache.
-_BATCH_WINDOWS = 96
+_BATCH_WINDOWS = 128
 _BATCH_SPANS = 256
 _BATCH_PAIRS = 512
 
 
 class OnnxEngine:
-    chunk_spans = 50_000
+    chunk_spans = 160_000  # a megabyte of text; the more, the fewer forms to project for each token
 
     def __init__(self, model: Model) -> None:
         self._vocabulary = Vocabulary.from_files(model.encoder_files, model.lexicon)
@@ -58,9 +58,12 @@ class OnnxEngine:
         inputs = np.hstack([self._words[rows[:, 0]], self._traits[rows[:, 1:]].sum(axis=1)])
 
         offsets = offsets_of(lengths)
-        closing = self._run_lstm(0, inputs, form_rows, offsets[:-1], lengths)
-        opening = self._run_lstm(1, inputs, form_rows, offsets[1:] - 1, lengths)
         first, last = offsets[span_rows] + passage.places_in_batch(spans, windows, span_rows)
+        # Neither direction goes on past the last state that is read from it.
+        first_spans = np.flatnonzero(np.diff(span_rows, prepend=-1))
+        rightmost, leftmost = np.maximum.reduceat(last, first_spans), first[first_spans]
+        closing = self._run_lstm(0, inputs, form_rows, offsets[:-1], rightmost + 1 - offsets[:-1])
+        opening = self._run_lstm(1, inputs, form_rows, offsets[1:] - 1, offsets[1:] - leftmost)
         context = self._context(passage, described[:, 0], windows)
         for start in range(0, len(spans), _BATCH_SPANS):
             own = slice(start, start + _BATCH_SPANS)
