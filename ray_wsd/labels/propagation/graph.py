@@ -20,7 +20,7 @@ _GRID = 2048
 class Graph:
     neighbours: int = 10
     # An edge weighs strength × cosine ^ sharpness. The span's own starting label weighs 1.
-    strength: float = 1.0
+    strength: float = 0.5
     sharpness: float = 4.0
 
 

@@ -25,19 +25,16 @@ _JUST_UNDER = 0.99
 
 
 def seed_nodes(annotator: Annotator, seeds: Seeds, batch: int) -> pa.Table:
+    """Where a seed allows several senses, the model divides its weight among them."""
     inventory = annotator.inventory
-    answers = annotator.annotate_spans(seeds.texts, seeds.places, seeds.entries, vectors=True)
-    evenly = 1 / seeds.senses.lengths[seeds.senses.owners]
-    shares = _over_all_senses(inventory, seeds.entries, seeds.senses, evenly)
+    answers = _answers(annotator, seeds.texts, seeds.places, seeds.entries)
     rows = np.flatnonzero(answers.is_valid())
-    return _table(
-        seeds.entries[rows],
-        -1 - batch,
-        rows,
-        np.ones(len(rows)),
-        shares.take(rows),
-        answers.take(rows),
-    )
+    entries, senses, answers = seeds.entries[rows], seeds.senses.take(rows), answers.take(rows)
+    allowed = _over_all_senses(inventory, entries, senses, np.ones(len(senses.values)))
+    weights = _stated_shares(inventory, entries, answers).values * (allowed.values > 0)
+    shares = weights / np.bincount(allowed.owners, weights)[allowed.owners]
+    readings = np.ones(len(rows))
+    return _table(entries, -1 - batch, rows, readings, Ragged(shares, allowed.offsets), answers)
 
 
 def span_nodes(
@@ -47,13 +44,9 @@ def span_nodes(
     inventory, spans = annotator.inventory, group.spans.take(rows)
     documents = pc.list_parent_indices(group.table["senses"]).to_numpy()[rows]
     needed, numbers = np.unique(documents, return_inverse=True)
-    answers = annotator.annotate_spans(
-        group.table["text"].take(needed).to_pylist(),
-        np.stack([numbers, spans.field("start"), spans.field("end")]),
-        entries,
-        alternatives=int(inventory.entry_senses.lengths[entries].max()),
-        vectors=True,
-    )
+    texts = group.table["text"].take(needed).to_pylist()
+    places = np.stack([numbers, spans.field("start"), spans.field("end")])
+    answers = _answers(annotator, texts, places, entries)
     readings, shares = starting_shares(
         _stated_shares(inventory, entries, spans),
         _stated_shares(inventory, entries, answers),
@@ -92,6 +85,13 @@ def shares_of(nodes: pa.Table) -> Ragged:
 
 def as_lists(values: pa.Array | np.ndarray, offsets: Sequence[int] | np.ndarray) -> pa.ListArray:
     return pa.ListArray.from_arrays(pa.array(offsets, pa.int32()), values)
+
+
+def _answers(
+    annotator: Annotator, texts: list[str], places: np.ndarray, entries: np.ndarray
+) -> pa.StructArray:
+    most = int(annotator.inventory.entry_senses.lengths[entries].max())
+    return annotator.annotate_spans(texts, places, entries, alternatives=most, vectors=True)
 
 
 def _stated_shares(inventory: Inventory, entries: np.ndarray, spans: pa.StructArray) -> Ragged:
