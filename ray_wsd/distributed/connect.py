@@ -4,6 +4,7 @@ import logging
 import os
 import secrets
 import socket
+import subprocess
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -18,15 +19,20 @@ from ray._private.node import Node
 from ray_wsd.distributed.address import ClusterError, cluster_address
 from ray_wsd.distributed.cluster import Cluster
 
+# isort: split
+import psutil  # Ray ships it, so it comes after Ray
+
 _CONNECT_SECONDS = 10
 # Only results pass through the object store, and Ray would reserve a third of the memory.
 _OBJECT_STORE_BYTES = 1 << 30
 _LOCAL_SETTINGS = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # listen on loopback alone, on Linux too
     "RAY_USAGE_STATS_ENABLED": "0",
-    # Ray's agents end as soon as their raylet does, even after kill -9 of this process.
-    "RAY_enable_pipe_based_agent_to_parent_health_check": "1",
 }
+# An agent's script, or the title that it takes once it runs.
+_AGENT_NAMES = ("dashboard/agent.py", "runtime_env/agent/main.py", "Agent")
+# `read` returns when this process ends. $0 is the session's folder, and the rest are process ids.
+_WATCHDOG = 'read -r _; kill -9 "$@"; [ -z "$0" ] || { sleep 3; rm -rf -- "$0"; }'
 
 
 @contextmanager
@@ -111,8 +117,6 @@ def _check_listening(address: str) -> None:
 
 @contextmanager
 def _started(cpus: int | None) -> Iterator[None]:
-    import psutil  # Ray ships it
-
     if not _has_token():  # or Ray writes one into the home folder
         os.environ["RAY_AUTH_TOKEN"] = secrets.token_hex(32)
     with ExitStack() as cleanup:
@@ -143,8 +147,31 @@ def _started(cpus: int | None) -> Iterator[None]:
                     _system_config={"enable_metrics_collection": False},
                 )
         finally:
-            cleanup.callback(_stop, set(psutil.Process().children()) - others)
-        yield
+            services = set(psutil.Process().children()) - others
+            cleanup.callback(_stop, services)
+        with _watchdog(services, session_folder):
+            yield
+
+
+@contextmanager
+def _watchdog(services: set[psutil.Process], session_folder: str | None) -> Iterator[None]:
+    """After kill -9 of this process, Ray's agents would stay for a minute and its logs for ever."""
+    agents = []
+    for process in _descendants(services):
+        with suppress(psutil.NoSuchProcess):
+            if any(word.endswith(_AGENT_NAMES) for word in process.cmdline()[:3]):
+                agents.append(str(process.pid))
+    with subprocess.Popen(
+        ["/bin/sh", "-c", _WATCHDOG, session_folder or "", *agents],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+    ) as watchdog:
+        try:
+            yield
+        finally:
+            watchdog.kill()
 
 
 def _has_token() -> bool:
@@ -152,17 +179,20 @@ def _has_token() -> bool:
     return in_environment or Path("~/.ray/auth_token").expanduser().exists()
 
 
-def _stop(services: set) -> None:
+def _stop(services: set[psutil.Process]) -> None:
     """`ray.shutdown` leaves workers and agents to notice in their own time."""
-    import psutil
-
-    descendants = []
-    for service in services:
-        with suppress(psutil.NoSuchProcess):
-            descendants += service.children(recursive=True)
+    descendants = _descendants(services)
     try:
         ray.shutdown()
     finally:
         for process in [*services, *descendants]:
             with suppress(psutil.NoSuchProcess):
                 process.kill()
+
+
+def _descendants(services: set[psutil.Process]) -> list[psutil.Process]:
+    found = []
+    for service in services:
+        with suppress(psutil.NoSuchProcess):
+            found += service.children(recursive=True)
+    return found

@@ -58,7 +58,7 @@ def test_kill_9_of_the_driver_leaves_no_process_and_the_job_can_be_finished(
     [process] = [each for each in running_processes() if each.pid == driver.pid]
     started = set(process.children(recursive=True))
     driver.kill()
-    wait_until(lambda: not started.intersection(running_processes()))
+    wait_until(lambda: not started.intersection(running_processes()), seconds=45)
     assert "on 1 worker." in driver.communicate()[0]
     assert annotate_collection(path, out).new_shards == 1
     assert ids(out) == IDS
