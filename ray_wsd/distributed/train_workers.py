@@ -20,6 +20,7 @@ from ray_wsd.distributed.address import ClusterError, cluster_address
 from ray_wsd.distributed.connect import connect
 from ray_wsd.distributed.process_group import torch_config
 from ray_wsd.distributed.train_placement import Compute, place_trainers
+from ray_wsd.model.network.transformer import TransformerEncoder
 from ray_wsd.model.training.monitor import TrainingMonitor
 from ray_wsd.model.training.preparation import Prepared
 from ray_wsd.model.training.run import Workers, local_device, work
@@ -134,7 +135,7 @@ def _work_on_ray(config: dict[str, Any]) -> None:
     torch.set_num_threads(config["threads"])
     if context.get_world_rank() == 0:
         updates.put(_STARTED)
-    prepared, device = ray.get(config["prepared"]), "cpu"
+    prepared, device = _received(config["prepared"]), "cpu"
     if ray.get_gpu_ids():
         device = str(get_device()) if torch.cuda.is_available() else "cuda"
     try:
@@ -142,3 +143,13 @@ def _work_on_ray(config: dict[str, Any]) -> None:
             updates.put(update)
     except WsdError as error:  # A restart would not put it right.
         updates.put(error)
+
+
+def _received(reference: ray.ObjectRef) -> Prepared:
+    prepared: Prepared = ray.get(reference)
+    tagger = prepared.objective.tagger
+    if isinstance(sent := tagger.encoder, TransformerEncoder):
+        # A Hugging Face model gives its hidden states only in a process that has constructed it.
+        tagger.encoder = TransformerEncoder.from_files(sent.to_files(), prepared.recipe.dropout)
+        tagger.encoder.load_state_dict(sent.state_dict())
+    return prepared

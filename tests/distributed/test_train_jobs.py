@@ -4,6 +4,8 @@ import json
 import subprocess
 from pathlib import Path
 
+import pytest
+
 from ray_wsd.core import storage
 from ray_wsd.model.folder import load_model
 
@@ -24,12 +26,20 @@ def train_on(head, *arguments):
     )
 
 
-def test_the_bare_script_is_a_job_and_says_where_the_model_went(ray_head):
-    result = ray_head.submit("--", "jobs/train.py", *SHORT)
+def test_the_bare_script_trains_a_transformer_and_says_where_it_went(ray_head, tmp_path):
+    transformers = pytest.importorskip("transformers")
+    pieces = {piece: n for n, piece in enumerate(["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"])}
+    settings = transformers.BertConfig(
+        vocab_size=len(pieces), hidden_size=12, num_hidden_layers=2, intermediate_size=12
+    )
+    transformers.BertModel(settings).save_pretrained(tmp_path)
+    transformers.BertTokenizer(pieces).save_pretrained(tmp_path)
+
+    result = ray_head.submit("--", "jobs/train.py", *SHORT, "--encoder", tmp_path)
     assert result.returncode == 0, result.stdout
     (folder,) = (ray_head.home / "ray-wsd-models").iterdir()
     assert f"The model is in {folder}\n" in result.stdout
-    assert load_model(folder).training["best"]["step"] <= 3
+    assert load_model(folder).architecture.encoder
 
 
 def test_a_job_with_a_working_copy_refuses_to_write_into_it(ray_head):
