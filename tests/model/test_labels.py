@@ -69,11 +69,12 @@ def test_only_what_a_corpus_settles_gives_a_loss(lexicon):
 
 
 def test_a_name_that_wordnet_has_is_not_taught_as_senseless(lexicon):
-    text = "In Dallas, Mr. Houston met Russell and Abraham Lincoln."
-    names = [span(text, name) for name in ("Dallas", "Mr. Houston", "Russell", "Abraham Lincoln")]
+    text = "May I say that Mr. Houston was met in Dallas by Russell and Abraham Lincoln?"
+    senseless = ("May", "Mr. Houston", "was", "Dallas", "Russell", "Abraham Lincoln")
+    names = [span(text, words) for words in senseless]
     examples = gold(lexicon, LabelledDocument("d", text, [], names))
     refused = set(surfaces(examples, examples.readings, text))
-    assert refused >= {"Houston", "Russell"}
+    assert refused >= {"May", "Houston", "was", "Russell"}
     assert not refused & {"Dallas", "Abraham Lincoln"}
 
 

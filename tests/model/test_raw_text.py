@@ -71,7 +71,7 @@ def test_only_content_words_get_a_sense(tag, text, tagged):
         ("The bank raised its interest rate on loans.", "bank", "bank%1:14:00::"),
         ("Reeds grew along the bank of the stream.", "bank", "bank%1:17:01::"),
         ("Water the plant, or its leaves will wilt.", "plant", "plant%1:03:00::"),
-        ("The steel plant employs 900 workers.", "plant", "plant%1:06:01::"),
+        ("They closed the plant and fired its workers.", "plant", "plant%1:06:01::"),
     ],
 )
 def test_context_decides_the_sense(tag, text, surface, sense_key):
@@ -95,7 +95,7 @@ def test_a_word_with_one_sense(tag):
 
 
 def test_a_phrase_does_not_cross_a_paragraph(tag):
-    assert {"credit", "Cards"} <= set(tag("She took the credit\n\nCards are fun."))
+    assert {"credit", "cards"} <= set(tag("She took the credit\n\ncards lay on the table"))
 
 
 def test_a_sentence_without_end_is_tagged_throughout(annotator):

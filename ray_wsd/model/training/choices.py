@@ -10,6 +10,7 @@ from ray_wsd.lexicon.lexicon import Lexicon
 from ray_wsd.model.decisions import NO_SENSE, ReadingOptions
 from ray_wsd.model.passage import Passage, Spans
 from ray_wsd.model.training.labelled_texts import LabelledTexts
+from ray_wsd.text.characters import Shape
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,9 @@ def reading_choices(
     is_name, is_person = _first_sense_is_name(inventory)
     is_known = is_name[options.values] & (is_phrase[owners] | ~is_person[options.values])
     is_known_name = np.bincount(owners, is_known & (options.values != NO_SENSE), len(spans)) > 0
+    # Only a capital within a sentence marks a name: "was" is no plural of WA.
+    is_known_name &= passage.shapes[tokens.form_ids[spans.first]] != Shape.LOWER
+    is_known_name &= is_phrase | ~np.isin(spans.first, passage.sentence_offsets)
     is_refused &= ~(is_known_name & _owners(spans, senseless, len(tokens))[1])
 
     targets = np.where(options.values == NO_SENSE, is_refused[owners], is_label[owners] & fits)

@@ -31,7 +31,7 @@ class SilverLabels:
 @dataclass(frozen=True)
 class Recipe:
     # Corpus names, files, or folders of annotated Parquet. One named twice counts twice.
-    train: tuple[str, ...] = ("semcor:train", "wordnet-examples")
+    train: tuple[str, ...] = ("semcor:train", "wordnet-examples", "wngt")
     dev: tuple[str, ...] = ("semeval2007", "semcor:dev")
     # A model to go on from. It brings its own architecture, vocabulary and sense vectors.
     init: str | None = None
@@ -44,7 +44,7 @@ class Recipe:
     silver: SilverLabels = field(default_factory=SilverLabels)
     # A label's loss is scaled by (its sense's share of the entry's labels) ^ -balance.
     balance: float = 0.0
-    epochs: float = 3
+    epochs: float = 4
     steps: int | None = None  # if set, in place of epochs
     batch_tokens: int = 1_500  # over all workers together
     learning_rate: float = 2e-3
@@ -66,7 +66,7 @@ class Recipe:
 
 
 _MPNET = "sentence-transformers/all-mpnet-base-v2"
-_GOLD = (*Recipe.train, "wngt", "masc")
+_GOLD = (*Recipe.train, "masc")
 
 PRESETS = {
     "default": Recipe(),
