@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from ray_wsd.cli.terminal import inert
 from ray_wsd.core.errors import WsdError
 
 
@@ -14,4 +15,6 @@ class Command(click.Command):
         try:
             return super().invoke(ctx)
         except WsdError as error:
-            raise click.ClickException(str(error)) from error
+            # Messages quote file names and text, which may hold terminal escapes.
+            message = "\n".join(map(inert, str(error).split("\n")))
+            raise click.ClickException(message) from error
