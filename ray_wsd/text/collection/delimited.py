@@ -41,6 +41,7 @@ def read_delimited(
     lines = _Lines(
         islice(bounded_lines(text), header.lines_above + 1, None), header.lines_above + 2
     )
+    has_short_row = False
     for position, (line, cells) in enumerate(_rows(lines, header, source), 1):
         if isinstance(cells, str):
             record = maker.bad(position, cells, Fault.LAYOUT)
@@ -51,6 +52,13 @@ def read_delimited(
             )
             record = maker.bad(position, why, Fault.LAYOUT)
         else:
+            # Spreadsheets leave out empty last cells, so this need not be a fault.
+            if len(cells) < len(names) and not has_short_row:
+                has_short_row = True
+                notes.append(
+                    f"{source}: line {line} is the first with fewer fields than the header. "
+                    "If its text goes on in the next line, put quotes round it"
+                )
             named = zip(names, header.names, cells, strict=False)
             fields = {name: cell for name, written, cell in named if cell or written.strip()}
             record = maker.from_fields(position, fields, decoded=all(map(is_valid, cells)))
@@ -58,7 +66,7 @@ def read_delimited(
 
 
 def _rows(lines: "_Lines", header: _Header, source: str) -> Iterator[tuple[int, list[str] | str]]:
-    """Each row that is not blank, with its first line's number: its cells, or what is wrong."""
+    """Each row of data, with its first line's number: its cells, or what is wrong."""
     reader = csv.reader(lines, strict=True, **header.dialect)
     separator = header.dialect["delimiter"]
     while True:
@@ -82,7 +90,9 @@ def _rows(lines: "_Lines", header: _Header, source: str) -> Iterator[tuple[int, 
                 yield number, "a quote is not closed, or one inside quotes is not doubled"
                 continue
             cells = line.rstrip("\r\n").split(separator)
-        if any(cell.strip() for cell in cells):
+        # Files that were joined end to end repeat their header, byte order mark and all.
+        is_header = len(cells) > 1 and [cells[0].lstrip("\ufeff"), *cells[1:]] == header.names
+        if any(cell.strip() for cell in cells) and not is_header:
             yield number, cells
 
 

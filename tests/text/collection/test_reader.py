@@ -51,6 +51,7 @@ SAME_RECORDS = {
     "header.csv": table(header=(" ID", "Text ", "by")),
     "padded.csv": table(", "),
     "trailing.csv": table(end=",\n"),
+    "joined.csv": table().replace("\nc,", "\n\ufeffid,text,by\nc,"),
     "tabs.csv": table("\t"),
     "clean.tsv": table("\t"),
 }
@@ -235,3 +236,11 @@ def test_a_mistake_that_spoils_the_file_fails_with_the_way_out(
 ):
     with pytest.raises(InputError, match=advice):
         read(name, content, **settings)
+
+
+def test_the_first_short_row_is_named(tmp_path):
+    (tmp_path / "a.csv").write_text("id,text,label\n1,line one\nline two,good\n")
+    (file,), notes = discover([tmp_path / "a.csv"], ReadOptions()).files, []
+    assert len(list(read_file(file, ReadOptions(), notes))) == 2
+    assert len(notes) == 1
+    assert "line 2 is the first with fewer fields" in notes[0]
