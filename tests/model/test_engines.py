@@ -8,6 +8,7 @@ import torch
 import ray_wsd
 from ray_wsd.model.annotator import Annotator
 from ray_wsd.model.engines.torch_engine import TorchEngine
+from ray_wsd.model.network.tagger import Tagger
 from ray_wsd.model.passage import Passage
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
@@ -48,6 +49,24 @@ def test_padding_and_chunks_do_not_change_a_result(annotator, prose, agreement, 
     assert agreement(padded, tagger.annotate(prose)) >= 0.999
 
 
+@pytest.mark.parametrize("message", ["CUDA out of memory", "CUBLAS_STATUS_ALLOC_FAILED"])
+def test_batches_shrink_while_memory_is_short_and_then_grow(annotator, prose, agreement, message):
+    tagger, sense_table = Tagger.restore(annotator.model)
+    engine = TorchEngine(tagger.eval(), sense_table)
+    cramped, full_size = Annotator(annotator.model, engine), engine.batch_tokens
+
+    def allocate(_module, inputs):
+        if inputs[0].shape[:2].numel() > full_size // 4:
+            raise RuntimeError(message)
+
+    with tagger.encoder.rightward.register_forward_pre_hook(allocate):
+        assert agreement(cramped.annotate(prose), annotator.annotate(prose)) > 0.98
+    assert engine.batch_tokens == full_size // 4
+    for _ in range(10):
+        cramped.annotate(["The bank."])
+    assert engine.batch_tokens == full_size
+
+
 def test_an_unknown_device_is_refused():
     with pytest.raises(ray_wsd.WsdError, match='Use "cpu" or "cuda"'):
         ray_wsd.load(device="tpu")
@@ -68,7 +87,7 @@ def test_running_out_of_gpu_memory_halves_the_batch(annotator, prose, agreement)
     texts = prose * (1 + 1_000_000 // sum(map(len, prose)))
     expected = tagger.annotate(texts)
     torch.cuda.empty_cache()
-    allowed = torch.cuda.memory_reserved() + 300 * 2**20
+    allowed = torch.cuda.memory_reserved() + 250 * 2**20
     torch.cuda.set_per_process_memory_fraction(allowed / torch.cuda.mem_get_info()[1])
     try:
         cramped = tagger.annotate(texts)

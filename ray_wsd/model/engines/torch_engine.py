@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -20,6 +21,9 @@ from ray_wsd.model.passage import Passage, Spans
 
 Result = TypeVar("Result")
 _SMALLEST_BATCH_TOKENS = 128
+_SUCCESSES_TO_GROW = 8
+# cuBLAS and cuDNN report it in their own words.
+_OUT_OF_MEMORY = re.compile("out of memory|ALLOC_FAILED|ALLOCATION_FAILED")
 
 
 def torch_device(name: str) -> torch.device:
@@ -35,7 +39,9 @@ class TorchEngine:
         self._tagger, self._sense_table = tagger, sense_table
         on_gpu, is_bilstm = sense_table.is_cuda, tagger.encoder.context_size > 0
         self.chunk_spans = 200_000 if on_gpu else 20_000
-        self.batch_tokens = (131_072 if is_bilstm else 16_384) if on_gpu else 2_048
+        # Modest, because many actors share a card.
+        self.batch_tokens = (32_768 if is_bilstm else 8_192) if on_gpu else 2_048
+        self._halvings = self._successes = 0
 
     @classmethod
     def load(cls, model: Model, device: str) -> TorchEngine:
@@ -77,16 +83,25 @@ class TorchEngine:
         return self._within_memory(run)
 
     def fetch(self, queries: Tensor, spans: np.ndarray) -> np.ndarray:
-        return queries[send(spans, queries)].cpu().float().numpy()
+        rows = self._within_memory(lambda: queries[send(spans, queries)].cpu())
+        return rows.float().numpy()
 
     def _within_memory(self, work: Callable[[], Result]) -> Result:
-        """Halve the batch until the work fits; the next call starts from that size."""
+        """Halve the batch until the work fits. After some successes, try twice the size again."""
         while True:
             try:
                 with torch.inference_mode():
-                    return work()
-            except torch.OutOfMemoryError:
-                if self.batch_tokens <= _SMALLEST_BATCH_TOKENS:
+                    result = work()
+                break
+            except RuntimeError as error:
+                is_smallest = self.batch_tokens <= _SMALLEST_BATCH_TOKENS
+                if is_smallest or not _OUT_OF_MEMORY.search(str(error)):
                     raise
                 self.batch_tokens //= 2
+                self._halvings, self._successes = self._halvings + 1, 0
             torch.cuda.empty_cache()
+        self._successes += 1
+        if self._halvings and self._successes >= _SUCCESSES_TO_GROW:
+            self.batch_tokens *= 2
+            self._halvings, self._successes = self._halvings - 1, 0
+        return result
