@@ -8,10 +8,15 @@ from collections.abc import Iterable, Iterator
 FUNCTION_WORDS = frozenset(
     """a an the i me my he him his she her hers it its we us our ours you your yours thou
     they them their theirs who whom whose which what why at as of or and nor but if than to
-    not de la le el re al et""".split()  # noqa: SIM905
+    not de la le el re al et because without into upon within myself himself herself itself
+    ourselves yourself themselves anything everything something anyone everyone anybody
+    everybody""".split()  # noqa: SIM905
 )
-# In capitals, these can be names.
+# In capitals among lower-case words, these can be names.
 ACRONYMS = frozenset({"US", "IT", "WHO", "LA"})
+# Before n't, these are always auxiliaries.
+NEGATED_AUXILIARIES = frozenset({"do", "does", "did", "might", "must", "need", "dare"})
+_NOT_PLURALS = FUNCTION_WORDS | {"is", "was", "has"}
 
 _PREPOSITIONS = frozenset({"of", "in", "at", "on", "to", "for", "by", "de", "general", "martial"})
 _SIBILANT = re.compile(r"(?:[sxz]|[cs]h)$")
@@ -61,7 +66,8 @@ class Inflector:
         if not word.isalpha():
             return []
         if self._pos == "NOUN":
-            return _with_s(word) + ([word[:-3] + "men"] if word.endswith("man") else [])
+            plurals = _with_s(word) + ([word[:-3] + "men"] if word.endswith("man") else [])
+            return [form for form in plurals if len(word) > 1 and form not in _NOT_PLURALS]
         if self._pos == "VERB":
             return _with_s(word) + _with_vowel_suffix(word, "ed") + _with_ing(word)
         if self._pos == "ADJ" and len(word) <= _LONGEST_GRADED_WORD:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -56,6 +56,12 @@ class Annotator:
         `alternatives` adds that many of the likeliest senses to each span, and `vectors` its
         context vector.
         """
+        # Iterating over these would give column names or numbers.
+        if isinstance(texts, Mapping | bytes) or hasattr(texts, "columns"):
+            raise InputError(
+                f"annotate takes strings, not a {type(texts).__name__}. "
+                "Pass one column of a table, or decode bytes first."
+            )
         if isinstance(texts, pa.Array | pa.ChunkedArray):
             texts = texts.to_pylist()
         checked = [_checked(text) for text in ([texts] if isinstance(texts, str) else texts)]

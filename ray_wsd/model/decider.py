@@ -7,6 +7,7 @@ import numpy as np
 
 from ray_wsd.core.ragged import Ragged, ranges
 from ray_wsd.model import decisions
+from ray_wsd.model.candidates import find_candidates
 from ray_wsd.model.decisions import Decisions, ReadingOptions
 from ray_wsd.model.engines.engine import Engine
 from ray_wsd.model.folder import Model
@@ -28,7 +29,7 @@ class Decider:
 
     def tag(self, passage: Passage, extras: Extras) -> Decisions:
         """Find the spans that have a sense, and choose it."""
-        spans, nodes = passage.candidates(self._lexicon.forms)
+        spans, nodes = find_candidates(passage, self._lexicon.forms)
         described = self._engine.describe(passage)
         # For each token, the chance that no phrase which was turned down covers it after all.
         stands_alone = np.ones(len(passage.tokens), np.float32)

@@ -11,11 +11,11 @@ SPACES = (
 )
 # Accents, soft hyphens, joiners and direction marks: inside a word, but not part of its spelling.
 MARKS = "\u0300-\u036f\xad\u200c-\u200f\u2060"
-APOSTROPHES = "'’ʼ"
+APOSTROPHES = "'’ʼ‘´`′"  # as people type them
 
 _MARK = re.compile(f"[{MARKS}]")
 _PLAIN_PUNCTUATION = str.maketrans(
-    {"’": "'", "ʼ": "'", "‘": "'", "“": '"', "”": '"', "«": '"', "»": '"', "‐": "-", "—": "--"}
+    dict.fromkeys(APOSTROPHES, "'") | dict.fromkeys("“”«»", '"') | {"‐": "-", "‑": "-", "—": "--"}
 )
 
 
@@ -31,9 +31,9 @@ class Shape(IntEnum):
 def normalise(form: str) -> str:
     """Lower case, plain punctuation, no accents or ligatures."""
     if form.isascii():
-        return '"' if form in ("``", "''") else form.lower()
-    decomposed = unicodedata.normalize("NFKD", form).lower()
-    return unicodedata.normalize("NFC", _MARK.sub("", decomposed)).translate(_PLAIN_PUNCTUATION)
+        return '"' if form in ("``", "''") else form.lower().replace("`", "'")
+    decomposed = unicodedata.normalize("NFKD", form.translate(_PLAIN_PUNCTUATION)).lower()
+    return unicodedata.normalize("NFC", _MARK.sub("", decomposed))
 
 
 def shape_of(form: str) -> Shape:

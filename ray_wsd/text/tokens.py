@@ -22,13 +22,16 @@ _LETTER = rf"(?:[^\W_ʼ]|[{MARKS}])"
 _CLITIC = rf"[{APOSTROPHES}](?i:s|re|ve|ll|d|m)(?!{_LETTER})"
 _NEGATION = rf"[nN][{APOSTROPHES}][tT]\b"
 _PATH = rf"[^{SPACES}<>\"“”]*[\w/=#]"
+_HOST = r"\w[\w-]{0,62}+(?:\.[\w-]{1,63}+){0,4}?"
 _TOKEN = "|".join(
     [
         r"[A-Za-z]++(?=[ ,\n])|,",  # most tokens, without trying the rest
         rf"(?i:(?:https?|ftp|file|s3)://|www\.){_PATH}",
         r"\w[\w.+-]{0,63}+@[\w-]++(?:\.[\w-]++)+",
-        rf"\w[\w-]{{0,62}}+(?:\.[\w-]{{1,63}}+){{0,4}}?\.(?:com|org|net|edu|gov|io|uk)\b(?:/{_PATH})?",
-        r"[@#][^\W\d]\w*",
+        rf"{_HOST}\.(?:[a-z]{{2,6}}/{_PATH}|(?:com|org|net|edu|gov|io|uk|info)\b)",
+        r"[@#][^\W\d]\w*|[A-Z]{1,3}&[A-Z]{1,3}\b",
+        # Left-over markup: entities, bare tags, and the targets of Markdown links.
+        r"&#?\w{2,8};|</?[A-Za-z]\w{0,9} ?/?>|(?<=\])\([^\s()]{1,500}+\)",
         r"(?:[A-Za-z]\.){2,}+",
         rf"(?:{TITLES}|{TITLES.upper()}|{_ABBREVIATIONS}|mrs?|dr)\.|(?:No|Fig|Vol|pp?)\.(?= ?\d)",
         rf"[A-HJ-Z]\.(?=\s(?!(?:{OPENERS})\b(?!\.))[A-Z])",  # an initial

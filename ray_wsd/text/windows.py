@@ -9,6 +9,7 @@ from ray_wsd.text.tokens import Tokens
 
 LONGEST_CORE = 96
 MARGIN = 16
+_LEAST_COST = 8  # in tokens: a window has a context to hold, however short it is
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Windows:
         """Cut windows, given longest first or nearly so, into batches of about this size."""
         batches, start = [], 0
         while start < len(windows):
-            size = max(1, padded_tokens // int(self.lengths[windows[start]]))
+            size = max(1, padded_tokens // max(int(self.lengths[windows[start]]), _LEAST_COST))
             batches.append(windows[start : start + size])
             start += size
         return batches

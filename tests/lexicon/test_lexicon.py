@@ -69,6 +69,8 @@ def test_held_out_labels_leave_the_tag_counts(lexicon):
     ("pos", "lemma", "present", "absent"),
     [
         ("NOUN", "bos", ["boses"], ["boss"]),
+        ("NOUN", "u", [], ["us"]),
+        ("NOUN", "wa", [], ["was"]),
         ("NOUN", "city", ["cities"], []),
         ("NOUN", "point_of_view", ["points of view"], []),
         ("VERB", "hop", ["hops", "hopped", "hopping"], ["hoped", "hoping"]),

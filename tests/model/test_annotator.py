@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ray_wsd import WsdError
 from ray_wsd.core.records import Label, LabelledDocument
 from ray_wsd.core.schema import MAX_DOCUMENT_CHARACTERS, MODEL_HASH_KEY
 from ray_wsd.model.folder import model_hash
@@ -43,6 +44,21 @@ def test_every_text_gets_a_row(annotator):
 
 def test_one_string_is_one_text(annotator):
     assert annotator.annotate("Dogs bark.").equals(annotator.annotate(pa.array(["Dogs bark."])))
+
+
+@pytest.mark.parametrize("texts", [{"text": ["bank"]}, pa.table({"text": ["bank"]}), b"bank"])
+def test_a_table_is_not_mistaken_for_texts(annotator, texts):
+    with pytest.raises(WsdError, match="annotate takes strings"):
+        annotator.annotate(texts)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads the peak from /proc")
+def test_many_short_sentences_take_little_memory():
+    script = (
+        "import ray_wsd; ray_wsd.load().annotate(['Works. Good. ' * 50_000]);"
+        "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
+    )
+    assert int(subprocess.check_output([sys.executable, "-c", script])) < 900_000  # kB
 
 
 def test_batch_mates_do_not_change_a_result(annotator, prose, agreement):

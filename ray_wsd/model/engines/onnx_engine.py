@@ -14,10 +14,11 @@ from ray_wsd.model.weights import SENSE_TABLE, WORD_TABLE, expand, table_of
 _BATCH_WINDOWS = 128
 _BATCH_SPANS = 256
 _BATCH_PAIRS = 512
+_CONTEXT_WINDOWS = 2048  # summarised at a time, to bound memory; at least _BATCH_SPANS
 
 
 class OnnxEngine:
-    chunk_spans = 160_000  # a megabyte of text; the more, the fewer forms to project for each token
+    chunk_spans = 80_000  # the more, the fewer forms to project for each token
 
     def __init__(self, model: Model) -> None:
         self._vocabulary = Vocabulary.from_files(model.encoder_files, model.lexicon)
@@ -64,11 +65,16 @@ class OnnxEngine:
         rightmost, leftmost = np.maximum.reduceat(last, first_spans), first[first_spans]
         closing = self._run_lstm(0, inputs, form_rows, offsets[:-1], rightmost + 1 - offsets[:-1])
         opening = self._run_lstm(1, inputs, form_rows, offsets[1:] - 1, offsets[1:] - leftmost)
-        context = self._context(passage, described[:, 0], windows)
+        context_start, context = 0, np.zeros(0)
         for start in range(0, len(spans), _BATCH_SPANS):
             own = slice(start, start + _BATCH_SPANS)
+            rows = span_rows[own]
+            if rows[-1] >= context_start + len(context):
+                context_start = rows[0]
+                ahead = windows[context_start : context_start + _CONTEXT_WINDOWS]
+                context = self._context(passage, described[:, 0], ahead)
             states = np.hstack([closing[last[own]], opening[first[own]]])
-            feed = {"states": states, "context": context, "windows": span_rows[own]}
+            feed = {"states": states, "context": context, "windows": rows - context_start}
             scores[own], queries[own] = self._head.run(None, feed)
         return scores, queries
 

@@ -7,6 +7,7 @@ import numpy as np
 from ray_wsd.core.ragged import Ragged, offsets_of, owners_of, ranges
 from ray_wsd.lexicon.inventory import Inventory
 from ray_wsd.lexicon.lexicon import Lexicon
+from ray_wsd.model.candidates import find_candidates
 from ray_wsd.model.decisions import NO_SENSE, ReadingOptions
 from ray_wsd.model.passage import Passage, Spans
 from ray_wsd.model.training.labelled_texts import LabelledTexts
@@ -44,7 +45,7 @@ def reading_choices(
     first_texts: np.ndarray,
 ) -> Choices:
     tokens, inventory = passage.tokens, lexicon.inventory
-    spans, nodes = passage.candidates(lexicon.forms)
+    spans, nodes = find_candidates(passage, lexicon.forms)
     options = ReadingOptions.of(lexicon.forms, spans, nodes).entries
     owners, is_phrase = options.owners, spans.last > spans.first
     token_corpora = owners_of(np.diff(tokens.document_offsets[first_texts]))
@@ -75,7 +76,7 @@ def reading_choices(
     is_name, is_person = _first_sense_is_name(inventory)
     is_known = is_name[options.values] & (is_phrase[owners] | ~is_person[options.values])
     is_known_name = np.bincount(owners, is_known & (options.values != NO_SENSE), len(spans)) > 0
-    # Only a capital within a sentence marks a name: "was" is no plural of WA.
+    # Only a capital within a sentence marks a name.
     is_known_name &= passage.shapes[tokens.form_ids[spans.first]] != Shape.LOWER
     is_known_name &= is_phrase | ~np.isin(spans.first, passage.sentence_offsets)
     is_refused &= ~(is_known_name & _owners(spans, senseless, len(tokens))[1])
