@@ -77,7 +77,8 @@ def test_the_result_is_a_training_corpus(finished):
 def test_labels_follow_the_seeds_even_against_the_model(
     annotated, sentences, write_seeds, tmp_path, swap
 ):
-    wanted = {sentence: swap.get(key, key) for sentence, key in sentences.items()}
+    # Spelt as in the annotated texts, so that each occurrence has a seed for its nearest neighbour.
+    wanted = {f"😀 {sentence}.": swap.get(key, key) for sentence, key in sentences.items()}
     propagate_folder(annotated, tmp_path, PropagateOptions((write_seeds(wanted),)))
     banks = banks_of(tmp_path)
     assert [span["sense_key"] for span in banks] == list(wanted.values())
