@@ -14,8 +14,12 @@ FUNCTION_WORDS = frozenset(
 )
 # In capitals among lower-case words, these can be names.
 ACRONYMS = frozenset({"US", "IT", "WHO", "LA"})
-# Before n't, these are always auxiliaries.
-NEGATED_AUXILIARIES = frozenset({"do", "does", "did", "might", "must", "need", "dare"})
+# Words that a neighbour shows to be function words: the words, its place, and the neighbours.
+FUNCTION_WORDS_IN_CONTEXT = (
+    ({"do", "does", "did", "might", "must", "need", "dare"}, +1, {"n't"}),
+    ({"have", "has", "had", "having"}, +1, {"to"}),
+    ({"mine"}, -1, {"of", "as", "than", "like", "not", "be", "is", "are", "was", "were", "'s"}),
+)
 _NOT_PLURALS = FUNCTION_WORDS | {"is", "was", "has"}
 
 _PREPOSITIONS = frozenset({"of", "in", "at", "on", "to", "for", "by", "de", "general", "martial"})

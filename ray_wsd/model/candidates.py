@@ -5,7 +5,7 @@ from collections.abc import Collection
 import numpy as np
 
 from ray_wsd.core.ragged import offsets_of
-from ray_wsd.lexicon.english import ACRONYMS, FUNCTION_WORDS, NEGATED_AUXILIARIES
+from ray_wsd.lexicon.english import ACRONYMS, FUNCTION_WORDS, FUNCTION_WORDS_IN_CONTEXT
 from ray_wsd.lexicon.forms import FormIndex
 from ray_wsd.model.passage import Passage, Spans
 from ray_wsd.text.characters import Shape
@@ -32,7 +32,8 @@ def find_candidates(passage: Passage, index: FormIndex) -> tuple[Spans, np.ndarr
     rejoined = rejoined[:, index.has_readings(nodes) & ~is_function_word]
 
     is_word = _single_words(passage)
-    is_word[joints[is_function_word, None] + [-1, 1]] = False  # be-cause
+    broken = joints[is_function_word]  # be-cause
+    is_word[broken - 1] = is_word[broken + 1] = False
     words = np.flatnonzero(is_word).astype(np.int32)
     singles = np.stack([words, words, passage.nodes[form_ids[words]]])
     found = np.concatenate([singles, phrases, rejoined], axis=1, dtype=np.int32)
@@ -49,9 +50,12 @@ def _single_words(passage: Passage) -> np.ndarray:
     """(tokens,) whether each could have a sense where it stands."""
     form_ids, offsets = passage.tokens.form_ids, passage.sentence_offsets
     is_word = passage.can_have_sense[form_ids]
-    is_word[:-1] &= ~(
-        _is_among(passage, NEGATED_AUXILIARIES)[:-1] & _is_among(passage, {"n't"})[1:]
-    )
+    for words, place, neighbours in FUNCTION_WORDS_IN_CONTEXT:
+        own = np.flatnonzero(_is_among(passage, words))
+        # The neighbour must be in the same paragraph, and so in the same document.
+        gaps = np.append(passage.tokens.gaps, np.int8(Gap.PARAGRAPH))[own + max(place, 0)]
+        own = own[gaps != Gap.PARAGRAPH]
+        is_word[own[_is_among(passage, neighbours)[own + place]]] = False
     # In a sentence of capitals, IT is a pronoun.
     acronyms = np.flatnonzero(is_word & _is_among(passage, {word.lower() for word in ACRONYMS}))
     is_small = np.array([not form.isupper() for form in passage.tokens.forms], bool)

@@ -60,6 +60,8 @@ def test_lemma_and_part_of_speech(tag, text, surface, lemma, pos):
         ("Visit bit.ly/money &amp; <br/> [relax](docs/river.md)", {"Visit", "relax"}),
         ("It doesn't matter, and I don´t care.", {"matter", "care"}),
         ("The letter was written by him-\nself.", {"letter", "written"}),
+        ("I have to meet a friend of mine.", {"meet", "friend"}),
+        ("They closed the mine.", {"closed", "mine"}),
         ("GIVE IT TO US", {"GIVE"}),
         ("They funded R&D.", {"funded"}),
         ("The snorfle melted.", {"melted"}),
