@@ -42,7 +42,7 @@ class DevSets:
 
     def f1(self, model: Model, engine: Engine) -> dict[str, float]:
         """In percent, given each label's lemma and part of speech."""
-        scores = {}
+        scores: dict[str, float] = {}
         for own, lexicon in zip(self._sets, self._lexicons, strict=True):
             places, gold = _instances(own)
             entries = lexicon.inventory.sense_entries[gold.values[gold.offsets[:-1]]]
