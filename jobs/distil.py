@@ -1,5 +1,5 @@
 #!/usr/bin/env python
-"""`ray-wsd distil` as a Ray job. With no arguments, it is the recipe of the bundled model."""
+"""`ray-wsd distil` as a Ray job."""
 
 from ray_wsd.cli.label_loop import distil
 

@@ -77,9 +77,8 @@ def self_train(**given: Any) -> None:
 def distil(**given: Any) -> None:
     """Train a transformer, label text with it, and train the fast BiLSTM on those labels.
 
-    With no options, this is how the bundled model was made. --train and --dev apply to both
-    models, and the other recipe options to the student, whose preset is `student` by default.
-    The result is FOLDER/model.
+    --train and --dev apply to both models, and the other recipe options to the student, whose
+    preset is `student` by default. The result is FOLDER/model.
     """
     if given["teacher"] and (given["teacher_preset"] or given["teacher_set"]):
         raise click.UsageError("--teacher is trained already, so it takes no preset or settings.")

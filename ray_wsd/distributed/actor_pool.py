@@ -107,4 +107,4 @@ def _unwrapped(outcome: Any) -> Any:
 
 
 def _failure(error: Exception) -> WorkerError:
-    return WorkerError(f"A Ray worker failed. Finished shards are kept for the next run.\n{error}")
+    return WorkerError(f"A Ray worker failed. Run the same command to go on.\n{error}")

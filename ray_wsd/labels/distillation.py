@@ -25,7 +25,7 @@ from ray_wsd.text.collection.reader import read_file
 
 @dataclass(frozen=True)
 class Distillation:
-    """The defaults are the recipe of the bundled model."""
+    """The defaults need only public data."""
 
     teacher: Recipe | str = PRESETS["teacher"]  # or the folder of a trained one
     student: Recipe = PRESETS["student"]
