@@ -67,7 +67,6 @@ def test_a_run_outlives_a_killed_worker_and_ctrl_c_and_moves_between_ray_and_non
         stderr=subprocess.PIPE,
         text=True,
         # A shell starts background jobs with Ctrl-C ignored, and their children inherit that.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as driver:
 
         def number_after(start):
