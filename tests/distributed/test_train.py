@@ -66,7 +66,6 @@ def test_a_run_outlives_a_killed_worker_and_ctrl_c_and_moves_between_ray_and_non
         [*command, "--resume"],
         stderr=subprocess.PIPE,
         text=True,
-        # A shell starts background jobs with Ctrl-C ignored, and their children inherit that.
     ) as driver:
 
         def number_after(start):
