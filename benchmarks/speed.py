@@ -1,6 +1,6 @@
 """The speed of ray-wsd beside other taggers, on the same text and core. Linux only.
 
-python benchmarks/speed.py                 # about 15 minutes on two quiet cores
+python benchmarks/speed.py                 # about 12 minutes on two quiet cores
 python benchmarks/speed.py --device cuda   # needs no Ray
 """
 
