@@ -48,9 +48,6 @@ class Ragged:
     def owners(self) -> np.ndarray:
         return owners_of(self.lengths)
 
-    def row(self, index: int) -> np.ndarray:
-        return self.values[self.offsets[index] : self.offsets[index + 1]]
-
     def take(self, rows: np.ndarray) -> Ragged:
         starts = self.offsets[rows]
         lengths = self.offsets[rows + 1] - starts
