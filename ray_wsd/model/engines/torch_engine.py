@@ -48,7 +48,8 @@ class TorchEngine:
         place = torch_device(device)
         precision = torch.float16 if place.type == "cuda" else torch.float32
         tagger, sense_table = Tagger.restore(model)
-        return cls(tagger.to(place, precision).eval(), sense_table.to(place, precision))
+        tagger.to(place, precision).eval().encoder.freeze(remember=False)
+        return cls(tagger, sense_table.to(place, precision))
 
     def describe(self, passage: Passage) -> Any:
         return self._tagger.encoder.describe(passage)

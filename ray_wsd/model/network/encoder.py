@@ -35,6 +35,11 @@ class Encoder(nn.Module, ABC):
     @abstractmethod
     def pretrained_parameters(self) -> list[nn.Parameter]: ...
 
+    def freeze(self, *, remember: bool) -> None:
+        """Fix the pretrained part, on its final device. `remember`: windows will come again."""
+        for parameter in self.pretrained_parameters():
+            parameter.requires_grad_(False)
+
     @abstractmethod
     def to_files(self) -> dict[str, bytes]:
         """What a model folder needs, beside the weights, to build this encoder again."""

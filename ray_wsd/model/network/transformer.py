@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Callable
+from functools import partial
 from types import ModuleType
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import torch
@@ -14,6 +16,8 @@ from torch.nn import functional
 from ray_wsd.core.errors import ModelError
 from ray_wsd.core.ragged import Ragged, offsets_of, owners_of, ranges
 from ray_wsd.model.network.encoder import Encoded, Encoder, recase, send
+from ray_wsd.model.network.int8_linear import in_int8
+from ray_wsd.model.network.state_store import StateStore
 from ray_wsd.model.passage import Passage
 from ray_wsd.text.characters import Shape
 from ray_wsd.text.windows import LONGEST_CORE, MARGIN
@@ -64,13 +68,14 @@ class TransformerEncoder(Encoder):
         if self._room < LONGEST_CORE + 2 * MARGIN:
             raise ModelError(f"This encoder reads {self._room} tokens at a time: too few.")
         # An uncased encoder cannot tell a name from a noun without this.
-        piece_table = next(body.get_input_embeddings().parameters())
-        self.shapes = nn.Embedding(len(Shape), piece_table.shape[1])
+        self.shapes = nn.Embedding(len(Shape), self.state_size)
         nn.init.zeros_(self.shapes.weight)
         sample = tokenizer.encode("a")
         inside = [i for i, special in enumerate(sample.special_tokens_mask) if not special]
         self._prefix, self._suffix = sample.ids[: inside[0]], sample.ids[inside[-1] + 1 :]
         self._stand_in = tokenizer.encode("?", add_special_tokens=False).ids
+        self._frozen_body: Callable[..., Any] | None = None
+        self._store: StateStore | None = None
 
     @classmethod
     def from_files(cls, files: dict[str, bytes], dropout: float) -> TransformerEncoder:
@@ -88,7 +93,15 @@ class TransformerEncoder(Encoder):
         }
 
     def pretrained_parameters(self) -> list[nn.Parameter]:
-        return [*self.body.parameters(), *self.shapes.parameters()]
+        return list(self.body.parameters())
+
+    def freeze(self, *, remember: bool) -> None:
+        super().freeze(remember=remember)
+        # `forward` and not the module, which would be saved along with this one.
+        self._frozen_body = (
+            in_int8(self.body) if self.body.device.type == "cpu" else self.body
+        ).forward
+        self._store = StateStore() if remember else None
 
     def describe(self, passage: Passage) -> Ragged:
         """The subword pieces of each form."""
@@ -97,6 +110,28 @@ class TransformerEncoder(Encoder):
         return Ragged.from_lists([e.ids[:_MOST_PIECES] or self._stand_in for e in encodings])
 
     def forward(self, passage: Passage, described: Ragged, windows: np.ndarray) -> Encoded:
+        read = self._read if self._store is None else partial(self._recall, self._store)
+        top, middle = read(passage, described, windows).unbind(dim=2)
+        form_ids = passage.tokens.form_ids[passage.windows.padded_tokens(windows)]
+        shapes = send(passage.shapes[form_ids], top)  # (windows, longest)
+        if self.training:
+            shapes = recase(shapes, self._dropout)
+        return Encoded(top + self.shapes(shapes), middle, None)
+
+    def _recall(
+        self, store: StateStore, passage: Passage, described: Ragged, windows: np.ndarray
+    ) -> Tensor:
+        forms, lengths = passage.tokens.forms, passage.windows.lengths[windows]
+        rows = passage.tokens.form_ids[passage.windows.padded_tokens(windows)].tolist()
+        texts = [" ".join(forms[f] for f in row[:n]) for row, n in zip(rows, lengths, strict=True)]
+        if new := [row for row, text in enumerate(texts) if text not in store]:
+            for row, states in zip(new, self._read(passage, described, windows[new]), strict=True):
+                store[texts[row]] = states[: lengths[row]]
+        known = nn.utils.rnn.pad_sequence([store[text] for text in texts], batch_first=True)
+        return known.to(self.shapes.weight)
+
+    def _read(self, passage: Passage, described: Ragged, windows: np.ndarray) -> Tensor:
+        """(windows, longest, 2, state): each token as the top layers see it, and the middle ones."""
         lengths = passage.windows.lengths[windows]
         form_ids = passage.tokens.form_ids[ranges(passage.windows.starts[windows], lengths)]
         token_rows, token_columns = owners_of(lengths), ranges(np.zeros_like(lengths), lengths)
@@ -117,10 +152,8 @@ class TransformerEncoder(Encoder):
         owners = owners_of(sizes)  # (pieces,) the token of each piece
         places = ranges(np.arange(len(windows)) * width + len(self._prefix), totals)
         pieces.flat[places] = described.values[ranges(described.offsets[form_ids], sizes)]
-        shapes = np.full_like(pieces, Shape.SYMBOL)
-        shapes.flat[places] = passage.shapes[form_ids[owners]]
 
-        layers = self._layers(pieces, shapes, np.arange(width) < ends[:, None] + len(self._suffix))
+        layers = self._layers(pieces, np.arange(width) < ends[:, None] + len(self._suffix))
         longest, like = int(lengths.max()), self.shapes.weight
         sources = send(places, like)
         targets = send((token_rows * longest + token_columns)[owners], like)
@@ -134,17 +167,11 @@ class TransformerEncoder(Encoder):
         # The top quarter of the layers, and the third below it, where senses are also clear.
         top = min(len(layers) * 3 // 4 + 1, len(layers) - 1)
         middle = layers[min(len(layers) // 2, top - 1) : top]
-        return Encoded(by_token(layers[top:]), by_token(middle), None)
+        return torch.stack([by_token(layers[top:]), by_token(middle)], dim=2)
 
-    def _layers(
-        self, pieces: np.ndarray, shapes: np.ndarray, is_real: np.ndarray
-    ) -> tuple[Tensor, ...]:
+    def _layers(self, pieces: np.ndarray, is_real: np.ndarray) -> tuple[Tensor, ...]:
         """Each is (windows, width, state), and the first is the embeddings."""
-        like = self.shapes.weight
-        shown = send(shapes, like)
-        if self.training:
-            shown = recase(shown, self._dropout)
-        inputs = self.body.get_input_embeddings()(send(pieces, like)) + self.shapes(shown)
-        mask = send(is_real.astype(np.int64), like)
-        output = self.body(inputs_embeds=inputs, attention_mask=mask, output_hidden_states=True)
-        return output.hidden_states
+        ids, mask = send(np.stack([pieces, is_real]), self.shapes.weight)
+        body = self._frozen_body or self.body
+        self.body.train(self.training and not self._frozen_body)
+        return body(input_ids=ids, attention_mask=mask, output_hidden_states=True).hidden_states

@@ -110,10 +110,10 @@ class Trainer:
             {"params": new, "peak": recipe.learning_rate},
             {"params": [entry_bias], "peak": _ENTRY_BIAS_LEARNING_RATE},
         ]
-        for parameter in pretrained:
-            parameter.requires_grad_(recipe.pretrained_learning_rate > 0)
         if recipe.pretrained_learning_rate > 0:
             groups.append({"params": pretrained, "peak": recipe.pretrained_learning_rate})
+        else:
+            self._objective.tagger.encoder.freeze(remember=True)
         return torch.optim.AdamW(groups, weight_decay=_WEIGHT_DECAY, fused=True)
 
     def _plan_epoch(self, epoch: int) -> list[np.ndarray]:
