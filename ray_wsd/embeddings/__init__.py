@@ -1,0 +1,1 @@
+"""One vector for each sense: MSSG, NP-MSSG and decomposition."""

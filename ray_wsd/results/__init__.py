@@ -1,0 +1,1 @@
+"""Reading an output folder: the report, the concordance and exports."""
