@@ -32,6 +32,10 @@ _FIELDS = {
     "init": "init",
     "encoder": "architecture.encoder",
     "vectors": "vectors",
+    "layers": "architecture.lstm_layers",
+    "attention": "architecture.attention",
+    "backoff": "architecture.backoff",
+    "supersense_task": "supersense_weight",
     "labels": "silver.use",
     "threshold": "silver.threshold",
     "cap_per_sense": "silver.cap_per_sense",
@@ -55,13 +59,23 @@ recipe_options = together(
     click.option(
         "--preset",
         metavar="NAME",
-        help="The recipe that the other options change: default, tiny, fine-tune, teacher or "
-        "student. [default: fine-tune with --init, teacher with --encoder]",
+        help="The recipe that the other options change: default, tiny, fine-tune, vial2018, "
+        "teacher or student. [default: fine-tune with --init, teacher with --encoder]",
     ),
     click.option("--init", metavar="MODEL", help="A model folder to start from, or `bundled`."),
     click.option("--encoder", metavar="NAME", help="A Hugging Face encoder, for the BiLSTM."),
     click.option("--freeze", is_flag=True, help="Leave the encoder or word vectors as they are."),
     click.option("--vectors", metavar="FILE", help="Word vectors: a file, `spacy` or `glove`."),
+    click.option("--layers", metavar="N", help="Stack N BiLSTM layers."),
+    click.option("--attention", is_flag=True, help="Attend over the BiLSTM's states."),
+    click.option(
+        "--supersense-task", flag_value="1", help="Learn each word's supersense on the side."
+    ),
+    click.option(
+        "--backoff",
+        metavar="model|first-sense|most-frequent|none",
+        help="The answer for a word none of whose senses is seen in training.",
+    ),
     click.option("--labels", metavar="hard|weighted|soft", help="How to use Parquet's labels."),
     click.option("--threshold", metavar="P", help="Skip hard labels up to this confidence."),
     click.option("--cap-per-sense", metavar="N", help="Use at most N Parquet labels of a sense."),

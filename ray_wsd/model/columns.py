@@ -9,6 +9,7 @@ from ray_wsd.core.schema import ALTERNATIVE, METHODS, SPAN, sense_type
 from ray_wsd.lexicon.inventory import Inventory
 from ray_wsd.model.decisions import NO_SENSE, Decisions
 from ray_wsd.model.passage import Passage
+from ray_wsd.model.sense_scoring import UNANSWERED
 from ray_wsd.text.tokens import Tokens
 
 
@@ -28,8 +29,7 @@ def sense_structs(
 ) -> pa.StructArray:
     entries = inventory.sense_entries[decisions.senses]
     synsets = inventory.sense_synsets[decisions.senses]
-    is_polysemous = inventory.is_polysemous[entries]
-    methods = np.where(is_polysemous, METHODS.index("model"), METHODS.index("monosemous"))
+    is_unanswered = decisions.methods == UNANSWERED
     supersenses = inventory.synsets["supersense"].chunk(0).dictionary
     columns = [
         tokens.starts[decisions.first],
@@ -40,7 +40,7 @@ def sense_structs(
         inventory.synsets["id"].chunk(0).take(synsets),
         supersenses.take(inventory.synset_supersenses[synsets]),
         (reading_confidence * decisions.sense_probability).astype(np.float32),
-        pa.array(METHODS).take(methods),
+        pa.array(METHODS).take(pa.array(decisions.methods, mask=is_unanswered)),
     ]
     has_alternatives, vector_size = decisions.ranked_senses.shape[1] > 0, decisions.vectors.shape[1]
     if has_alternatives:
@@ -53,7 +53,10 @@ def sense_structs(
         offsets = np.arange(len(entries) + 1) * vector_size
         columns.append(_lists(offsets, pa.array(decisions.vectors.ravel())))
     fields = sense_type(alternatives=has_alternatives, vectors=vector_size > 0)
-    return pa.StructArray.from_arrays(columns, type=fields)
+    structs = pa.StructArray.from_arrays(columns, type=fields)
+    if is_unanswered.any():
+        return structs.take(pa.array(np.arange(len(structs)), mask=is_unanswered))
+    return structs
 
 
 def by_document(tokens: Tokens, first_tokens: np.ndarray, items: pa.Array) -> pa.Array:

@@ -1,6 +1,7 @@
 """The settings that a model folder stores."""
 
 from dataclasses import dataclass
+from typing import Literal, get_args, get_origin, get_type_hints
 
 from ray_wsd.core.errors import WsdError
 from ray_wsd.lexicon.forms import READING_KINDS
@@ -22,11 +23,29 @@ def require_positive(settings: object, *names: str) -> None:
             raise WsdError(f"{name} is {value}: give a number above 0.")
 
 
+def require_choices(settings: object) -> None:
+    """Each field that lists its values in a Literal must have one of them."""
+    for name, hint in get_type_hints(type(settings)).items():
+        if get_origin(hint) is Literal and (value := getattr(settings, name)) not in get_args(hint):
+            raise WsdError(f'{name} is "{value}": choose from {", ".join(get_args(hint))}.')
+
+
 @dataclass(frozen=True)
 class Architecture:
     # A Hugging Face encoder; None is the BiLSTM.
     encoder: str | None = None
     lstm_units: int = 192  # in each direction
+    lstm_layers: int = 1
+    # Add a weighted mean of the sentence's LSTM states to each word's, as Raganato et al. do.
+    attention: bool = False
+    # The BiLSTM reads word vectors just as they are given: no traits, summaries or input noise.
+    words_only: bool = False
+    # gloss: every sense has a vector, and competes with the other senses of its word alone.
+    # softmax: one softmax over the synsets seen in training, straight from the encoder's states.
+    head: Literal["gloss", "softmax"] = "gloss"
+    # For a word none of whose synsets was seen in training. model: score it like any other.
+    # most-frequent: the sense whose supersense was the commonest in training. none: no answer.
+    backoff: Literal["model", "first-sense", "most-frequent", "none"] = "model"
     mixer_units: int = 256
     query_size: int = 256
     # The BiLSTM's document context: this many windows (sentences, mostly) on each side.
@@ -35,9 +54,21 @@ class Architecture:
     prior_weight: float = 1.0
 
     def __post_init__(self) -> None:
-        require_positive(self, "lstm_units", "mixer_units", "query_size")
+        require_positive(self, "lstm_units", "lstm_layers", "mixer_units", "query_size")
+        require_choices(self)
+        if self.head == "softmax" and self.backoff == "model":
+            raise WsdError(
+                "The softmax head has no score for a sense that training never saw. "
+                "Give --backoff first-sense, most-frequent or none."
+            )
         if self.context_windows < 0:
             raise WsdError(f"context_windows is {self.context_windows}: give 0 or more.")
+
+    @property
+    def has_fast_path(self) -> bool:
+        """Whether the int8 engine can run it. PyTorch runs all the others."""
+        is_varied = self.lstm_layers > 1 or self.attention or self.words_only
+        return self.encoder is None and self.head == "gloss" and not is_varied
 
     @property
     def pack_tokens(self) -> int:

@@ -12,6 +12,7 @@ from ray_wsd.model.decisions import Decisions, ReadingOptions
 from ray_wsd.model.engines.engine import Engine
 from ray_wsd.model.folder import Model
 from ray_wsd.model.passage import Passage, Spans
+from ray_wsd.model.sense_scoring import BY_MODEL, UNANSWERED, SenseScoring
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class Decider:
     def __init__(self, model: Model, engine: Engine) -> None:
         self._engine, self._lexicon = engine, model.lexicon
         self._entry_bias = model.weights["entry_bias"].astype(np.float32)  # (entries,)
-        self._prior_weight = model.architecture.prior_weight
+        self._scoring = SenseScoring.of(model)
         self._temperature = model.calibration.temperature
 
     def tag(self, passage: Passage, extras: Extras) -> Decisions:
@@ -42,7 +43,7 @@ class Decider:
             sizes = (own.last - own.first + 1)[refused]
             covered = ranges(own.first[refused], sizes)
             np.minimum.at(stands_alone, covered, np.repeat(refusal[refused], sizes))
-            rows = np.flatnonzero(refusal < 0.5)
+            rows = np.flatnonzero((refusal < 0.5) & (self._scoring.methods[entries] != UNANSWERED))
             part = self._choose_senses(own, queries, rows, entries[rows], extras)
             parts.append(replace(part, reading_probability=probability[rows]))
         chosen = decisions.without_overlaps(Decisions.concatenate(parts), len(passage.tokens))
@@ -83,13 +84,11 @@ class Decider:
     def _choose_senses(
         self, spans: Spans, queries: Any, rows: np.ndarray, entries: np.ndarray, extras: Extras
     ) -> Decisions:
-        inventory = self._lexicon.inventory
-        options = inventory.entry_senses.take(entries)
-        logits = self._prior_weight * inventory.sense_priors[options.values]
-        # Monosemous words need no scores.
-        is_open = inventory.is_polysemous[entries]
+        options = self._lexicon.inventory.entry_senses.take(entries)
+        logits, methods = self._scoring.fixed_scores[options.values], self._scoring.methods[entries]
+        is_open = methods == BY_MODEL
         contested = options.take(np.flatnonzero(is_open))
-        vector_rows = Ragged(inventory.sense_vector_rows[contested.values], contested.offsets)
+        vector_rows = Ragged(self._scoring.table_rows[contested.values], contested.offsets)
         logits[is_open[options.owners]] += self._engine.match(queries, rows[is_open], vector_rows)
         probabilities = decisions.softmax(Ragged(logits / self._temperature, options.offsets))
         best = decisions.argmax(Ragged(probabilities, options.offsets))
@@ -97,6 +96,7 @@ class Decider:
             spans.first[rows],
             spans.last[rows],
             options.values[best],
+            methods,
             np.ones(len(rows), np.float32),
             probabilities[best],
             *decisions.top(options, probabilities, extras.alternatives),

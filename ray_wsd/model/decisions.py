@@ -38,6 +38,7 @@ class Decisions:
     first: np.ndarray
     last: np.ndarray
     senses: np.ndarray
+    methods: np.ndarray  # a place in METHODS, or UNANSWERED
     reading_probability: np.ndarray  # of this span, lemma and part of speech
     sense_probability: np.ndarray  # given the reading
     ranked_senses: np.ndarray  # (spans, k) the likeliest, padded with NO_SENSE

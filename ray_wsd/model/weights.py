@@ -6,6 +6,8 @@ import numpy as np
 
 WORD_TABLE = "encoder.words.weight"
 SENSE_TABLE = "sense_table"
+SENSE_BIAS = "sense_bias"  # beside the table, with the softmax head
+SYNSET_COUNTS = "synset_counts"  # labels in training, in a model that backs off
 _SCALES = ".scales"
 
 Weights = dict[str, np.ndarray]

@@ -8,12 +8,11 @@ from ray_wsd.bulk.run import annotate_collection
 from ray_wsd.core.errors import InputError
 from ray_wsd.core.records import Corpus, Label, LabelledDocument
 from ray_wsd.corpora.annotated import read_annotations
-from ray_wsd.model.config import Architecture
 from ray_wsd.model.decisions import NO_SENSE, ReadingOptions
 from ray_wsd.model.training.examples import build_examples
 from ray_wsd.model.training.labelled_texts import from_annotations, from_corpus
 from ray_wsd.model.training.objective import _loss
-from ray_wsd.model.training.recipe import SilverLabels
+from ray_wsd.model.training.recipe import Recipe, SilverLabels
 
 RIVER, MONEY = "bank%1:17:01::", "bank%1:14:00::"
 TEXT = "They will take place mats to the bank and make a deposit in the bank."
@@ -30,7 +29,7 @@ def span(text, words):
 
 def gold(lexicon, *documents, balance=0.0):
     labelled = from_corpus(Corpus("gold", list(documents)), lexicon.inventory)
-    return build_examples([labelled], [1], lexicon, Architecture(), balance)
+    return build_examples([labelled], [1], lexicon, Recipe(balance=balance))
 
 
 def surfaces(examples, choices, text):

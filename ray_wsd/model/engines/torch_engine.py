@@ -15,6 +15,7 @@ from ray_wsd.core.ragged import Ragged
 from ray_wsd.model.config import READING_SCORES
 from ray_wsd.model.engines.engine import length_sorted_batches
 from ray_wsd.model.folder import Model
+from ray_wsd.model.network.bilstm import BiLstmEncoder
 from ray_wsd.model.network.encoder import send
 from ray_wsd.model.network.tagger import Tagger
 from ray_wsd.model.passage import Passage, Spans
@@ -37,7 +38,7 @@ def torch_device(name: str) -> torch.device:
 class TorchEngine:
     def __init__(self, tagger: Tagger, sense_table: Tensor) -> None:
         self._tagger, self._sense_table = tagger, sense_table
-        on_gpu, is_bilstm = sense_table.is_cuda, tagger.encoder.context_size > 0
+        on_gpu, is_bilstm = sense_table.is_cuda, isinstance(tagger.encoder, BiLstmEncoder)
         self.chunk_spans = 200_000 if on_gpu else 20_000
         # Modest, because many actors share a card.
         self.batch_tokens = (32_768 if is_bilstm else 8_192) if on_gpu else 2_048

@@ -6,6 +6,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ray_wsd.lexicon.inventory import Inventory
+from ray_wsd.model.weights import SENSE_TABLE
 
 
 class SenseVectors(nn.Module):
@@ -48,6 +49,6 @@ class SenseVectors(nn.Module):
         return self.projection(self.anchors[rows]) + shared + own + 0.5 * inherited
 
     @torch.no_grad()
-    def fold(self) -> Tensor:
+    def stored(self) -> dict[str, Tensor]:
         """The one table that inference needs."""
-        return self(torch.arange(len(self.anchors), device=self.anchors.device))
+        return {SENSE_TABLE: self(torch.arange(len(self.anchors), device=self.anchors.device))}

@@ -16,7 +16,7 @@ from ray_wsd.model.network.encoder import Encoder, send
 from ray_wsd.model.network.transformer import TransformerEncoder
 from ray_wsd.model.passage import Passage, Spans
 from ray_wsd.model.vocabulary import Vocabulary
-from ray_wsd.model.weights import SENSE_TABLE, WORD_TABLE, expand
+from ray_wsd.model.weights import SENSE_BIAS, SENSE_TABLE, SYNSET_COUNTS, WORD_TABLE, expand
 
 
 class Tagger(nn.Module):
@@ -27,14 +27,19 @@ class Tagger(nn.Module):
     ) -> None:
         super().__init__()
         self.encoder, self._dropout = encoder, dropout
+        # For the softmax head, a span's states are its query, and the layers here give readings.
+        self._is_plain = architecture.head == "softmax"
+        self.readings_train_encoder = True  # Only that head can do without.
+        plain_size = 2 * encoder.state_size + encoder.context_size
+        self.query_size = plain_size if self._is_plain else architecture.query_size
         # Each input feeds the hidden layer, and also the query directly.
-        self._sizes = [architecture.mixer_units, architecture.query_size]
+        self._sizes = [architecture.mixer_units, 0 if self._is_plain else self.query_size]
         self.from_states = nn.Linear(2 * encoder.state_size, sum(self._sizes))
         if encoder.context_size:
             self.from_context = nn.Linear(encoder.context_size, sum(self._sizes), bias=False)
         self.from_mixer = nn.Linear(self._sizes[0], READING_SCORES + self._sizes[1])
         self.entry_bias = nn.Parameter(torch.zeros(entries))
-        if architecture.encoder and encoder.state_size == architecture.query_size:
+        if architecture.encoder and encoder.state_size == self._sizes[1]:
             # Start from plain similarity of context and gloss, which means something already.
             with torch.no_grad():
                 direct = self.from_states.weight[self._sizes[0] :]
@@ -42,18 +47,18 @@ class Tagger(nn.Module):
 
     @classmethod
     def restore(cls, model: Model, dropout: float = 0.0) -> tuple[Tagger, Tensor]:
-        """The network in float32, and its (contested synsets, query) sense table."""
+        """The network in float32, and its (synsets with a vector, query) sense table."""
         weights = {name: torch.from_numpy(array) for name, array in expand(model.weights).items()}
         encoder: Encoder
         if model.architecture.encoder:
             encoder = TransformerEncoder.from_files(model.encoder_files, dropout)
         else:
             vocabulary = Vocabulary.from_files(model.encoder_files, model.lexicon)
-            units = model.architecture.lstm_units
-            encoder = BiLstmEncoder(vocabulary, weights[WORD_TABLE], units, dropout)
+            encoder = BiLstmEncoder(vocabulary, weights[WORD_TABLE], model.architecture, dropout)
         tagger = cls(encoder, model.architecture, len(model.lexicon.inventory.entries), dropout)
         sense_table = weights.pop(SENSE_TABLE)
-        tagger.load_state_dict(weights)
+        others = (SENSE_BIAS, SYNSET_COUNTS)
+        tagger.load_state_dict({name: weights[name] for name in weights if name not in others})
         return tagger, sense_table
 
     def forward(
@@ -76,9 +81,18 @@ class Tagger(nn.Module):
             ],
             dim=1,
         )  # (spans, 2 × state)
-        mixed = self.from_states(self._drop(states))
+        states, context = self._drop(states), None if context is None else self._drop(context)
+        if not self._is_plain:
+            return self._mix(states, context, rows)
+        queries = states if context is None else torch.cat([states, context[rows]], dim=1)
+        if not self.readings_train_encoder:
+            states, context = states.detach(), None if context is None else context.detach()
+        return self._mix(states, context, rows)[0], queries
+
+    def _mix(self, states: Tensor, context: Tensor | None, rows: Tensor) -> tuple[Tensor, Tensor]:
+        mixed = self.from_states(states)
         if context is not None:
-            mixed = mixed + self.from_context(self._drop(context)).index_select(0, rows)
+            mixed = mixed + self.from_context(context).index_select(0, rows)
         hidden, direct = mixed.split(self._sizes, dim=1)
         outputs = self.from_mixer(self._drop(hidden.clamp(0, MIXER_CEILING)))
         return outputs[:, :READING_SCORES], outputs[:, READING_SCORES:] + direct

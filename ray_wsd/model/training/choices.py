@@ -1,5 +1,7 @@
 """The two kinds of choice that the network learns: a span's reading, and an entry's sense."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,6 +25,15 @@ class Choices:
     targets: Ragged  # over those options: probabilities, or 1 for each acceptable one
     weights: np.ndarray  # (spans,)
     by_window: Ragged
+
+    def within(self, passage: Passage) -> Choices:
+        """Those that the windows of this passage read to their end."""
+        windows = passage.windows
+        ends = (windows.starts + windows.lengths)[windows.of_tokens(self.spans.first)]
+        rows = np.flatnonzero(self.spans.last < ends)
+        spans, targets = self.spans[rows], self.targets.take(rows)
+        by_window = passage.spans_by_window(spans)
+        return Choices(spans, self.sources[rows], targets, self.weights[rows], by_window)
 
 
 @dataclass(frozen=True)
@@ -93,9 +104,10 @@ def reading_choices(
 
 
 def sense_choices(
-    passage: Passage, inventory: Inventory, labels: PlacedLabels, balance: float
+    passage: Passage, inventory: Inventory, labels: PlacedLabels, balance: float, monosemous: bool
 ) -> Choices:
-    is_open = (labels.entries >= 0) & inventory.is_polysemous[labels.entries]
+    """`monosemous`: keep the labels of words with one sense too."""
+    is_open = (labels.entries >= 0) & (inventory.is_polysemous[labels.entries] | monosemous)
     rows = np.flatnonzero(is_open & (labels.weights > 0))
     entries, senses = labels.entries[rows], labels.senses.take(rows)
     shares = Ragged(labels.shares, labels.senses.offsets).take(rows).values

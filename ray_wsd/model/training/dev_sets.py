@@ -49,8 +49,9 @@ class DevSets:
             annotator = Annotator(replace(model, lexicon=lexicon), engine)
             answers = annotator.annotate_spans(own.texts, places, entries).field("sense_key")
             is_right = _is_among(lexicon.inventory.sense_ids(answers), gold)
+            answered = len(answers) - answers.null_count
             name = f"{own.name} ({len(scores) + 1})" if own.name in scores else own.name
-            scores[name] = round(100 * float(is_right.mean()), 2)
+            scores[name] = round(200 * int(is_right.sum()) / (answered + len(answers)), 2)
         return scores
 
     def calibrated(self, model: Model, engine: Engine) -> Model:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,10 +10,11 @@ from ray_wsd.core.errors import InputError
 from ray_wsd.core.ragged import Ragged, offsets_of
 from ray_wsd.lexicon.inventory import Inventory
 from ray_wsd.lexicon.lexicon import Lexicon
-from ray_wsd.model.config import Architecture
 from ray_wsd.model.passage import Passage, Spans
 from ray_wsd.model.training.choices import Choices, PlacedLabels, reading_choices, sense_choices
 from ray_wsd.model.training.labelled_texts import LabelledTexts
+from ray_wsd.model.training.recipe import Recipe
+from ray_wsd.text.windows import Windows
 
 
 @dataclass(frozen=True)
@@ -27,20 +28,21 @@ class Examples:
 
 
 def build_examples(
-    corpora: list[LabelledTexts],
-    repeats: list[int],
-    lexicon: Lexicon,
-    architecture: Architecture,
-    balance: float,
+    corpora: list[LabelledTexts], repeats: list[int], lexicon: Lexicon, recipe: Recipe
 ) -> Examples:
     texts = [text for corpus in corpora for text in corpus.texts]
-    passage = Passage.of(texts, lexicon.forms, architecture)
+    passage = Passage.of(texts, lexicon.forms, recipe.architecture)
     first_texts = offsets_of(np.array([len(corpus.texts) for corpus in corpora]))
     first_tokens = passage.tokens.document_offsets[first_texts]
     labels = _place_labels(passage, corpora, first_texts, lexicon.inventory)
 
     readings = reading_choices(passage, lexicon, labels, corpora, first_texts)
-    senses = sense_choices(passage, lexicon.inventory, labels, balance)
+    # A word with one sense teaches nothing, unless other words' senses compete with it.
+    monosemous = recipe.architecture.backoff != "model" or recipe.supersense_weight > 0
+    senses = sense_choices(passage, lexicon.inventory, labels, recipe.balance, monosemous)
+    if recipe.cut_sentences:
+        passage = replace(passage, windows=_cut(passage.windows, recipe.cut_sentences))
+        readings, senses = readings.within(passage), senses.within(passage)
 
     useful = np.flatnonzero(readings.by_window.lengths + senses.by_window.lengths)
     if not len(useful):
@@ -55,6 +57,21 @@ def build_examples(
         np.repeat(useful, np.array(repeats)[owners[useful]]),
         list(map(_describe, corpora, np.diff(first_tokens))),
     )
+
+
+def synset_counts(examples: Examples, inventory: Inventory) -> np.ndarray:
+    """(synsets,) how many labels speak for each."""
+    options = inventory.entry_senses.take(examples.senses.sources).values
+    synsets = inventory.sense_synsets[options[examples.senses.targets.values > 0]]
+    return np.bincount(synsets, minlength=len(inventory.synsets)).astype(np.int32)
+
+
+def _cut(windows: Windows, tokens: int) -> Windows:
+    """One window for each sentence, which reads its first tokens alone."""
+    kept = np.flatnonzero(windows.starts == windows.core_offsets[:-1])
+    offsets = np.append(windows.starts[kept], windows.core_offsets[-1])
+    neighbours = np.searchsorted(kept, windows.neighbours[:, kept])
+    return Windows(offsets, offsets[:-1], np.minimum(np.diff(offsets), tokens), neighbours)
 
 
 def _describe(corpus: LabelledTexts, tokens: int) -> str:

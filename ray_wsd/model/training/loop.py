@@ -20,7 +20,7 @@ from ray_wsd.model.folder import Model
 from ray_wsd.model.training import checkpoint
 from ray_wsd.model.training.checkpoint import Progress, Score
 from ray_wsd.model.training.preparation import Prepared
-from ray_wsd.model.weights import SENSE_TABLE, compress
+from ray_wsd.model.weights import SENSE_BIAS, SENSE_TABLE, SYNSET_COUNTS, compress
 
 _WARM_UP_SHARE = 0.04
 _LARGEST_GRADIENT = 2.0
@@ -32,9 +32,8 @@ _ENTRY_BIAS_LEARNING_RATE = 0.02
 class Step(NamedTuple):
     number: int  # from 1
     loss: Tensor  # this worker's share; reading it waits for the GPU
-    # Dev scores are due: every worker sees this at the same steps, which suit a checkpoint.
-    is_milestone: bool
-    score: Score | None  # at a milestone, on the first worker
+    is_milestone: bool  # a checkpoint is due
+    score: Score | None  # when one is due, on the first worker
 
 
 class Trainer:
@@ -62,20 +61,21 @@ class Trainer:
     def steps(self) -> Iterator[Step]:
         if self._recipe.init and self.progress.step == 0 and self.rank == 0:
             self._score()  # so that the result is never worse on dev than the start
-        evaluations = self._recipe.evaluations
-        for step in range(self.progress.step, self.total_steps):
-            loss = self._learn(step)
-            self.progress.step = step + 1
-            passed = (step * evaluations // self.total_steps, (step + 1) * evaluations)
-            is_milestone = passed[1] // self.total_steps > passed[0]
-            score = self._score() if is_milestone and self.rank == 0 else None
-            yield Step(step + 1, loss, is_milestone, score)
+        between = self._recipe.checkpoint_every
+        for number in range(self.progress.step + 1, self.total_steps + 1):
+            loss = self._learn(number - 1)
+            self.progress.step = number
+            is_scored = self._is_scored(number)
+            score = self._score() if is_scored and self.rank == 0 else None
+            yield Step(number, loss, is_scored or bool(between and number % between == 0), score)
 
     def save_checkpoint(self, path: Path) -> None:
-        checkpoint.save_checkpoint(path, self._objective, self._optimiser, self.progress)
+        parts = self._objective, self._optimiser, self._scaler
+        checkpoint.save_checkpoint(path, *parts, self.progress)
 
     def load_checkpoint(self, path: Path) -> None:
-        self.progress = checkpoint.load_checkpoint(path, self._objective, self._optimiser)
+        parts = self._objective, self._optimiser, self._scaler
+        self.progress = checkpoint.load_checkpoint(path, *parts)
 
     def best_model(self) -> Model:
         """The weights that scored best on dev, quantised, with calibrated confidence."""
@@ -91,14 +91,21 @@ class Trainer:
             init=recipe.init and storage.name_of(recipe.init),
             vectors=recipe.vectors and storage.name_of(recipe.vectors),
         )  # A model gets shared, so it holds no paths.
+        weights = self._objective.tagger.state_dict() | self.progress.best_weights
         model = Model(
             architecture,
             self._objective.lexicon,
-            compress({name: value.numpy() for name, value in self.progress.best_weights.items()}),
+            compress({name: value.cpu().numpy() for name, value in weights.items()}),
             self._objective.tagger.encoder.to_files(),
             training={"recipe": asdict(shown), "best": asdict(self.progress.best)},
         )
         return self._dev.calibrated(model, TorchEngine.load(model, str(self._device)))
+
+    def _is_scored(self, number: int) -> bool:
+        if every := self._recipe.evaluate_every:
+            return number % every == 0 or number == self.total_steps
+        count = self._recipe.evaluations
+        return number * count // self.total_steps > (number - 1) * count // self.total_steps
 
     def _new_optimiser(self) -> torch.optim.Optimizer:
         recipe = self._recipe
@@ -114,7 +121,8 @@ class Trainer:
             groups.append({"params": pretrained, "peak": recipe.pretrained_learning_rate})
         else:
             self._objective.tagger.encoder.freeze(remember=True)
-        return torch.optim.AdamW(groups, weight_decay=_WEIGHT_DECAY, fused=True)
+        decay = _WEIGHT_DECAY if recipe.optimiser == "adamw" else 0
+        return torch.optim.AdamW(groups, weight_decay=decay, fused=True)
 
     def _plan_epoch(self, epoch: int) -> list[np.ndarray]:
         """The same on every worker, and as many batches in every epoch."""
@@ -122,7 +130,10 @@ class Trainer:
         random = np.random.default_rng([self._recipe.seed, epoch])
         shuffled, windows = random.permutation(examples.epoch), examples.passage.windows
         longest_first = shuffled[np.argsort(-windows.lengths[shuffled], kind="stable")]
-        batches = windows.batches(longest_first, self._recipe.batch_tokens)
+        if size := self._recipe.batch_sentences:
+            batches = np.split(longest_first, range(size, len(longest_first), size))
+        else:
+            batches = windows.batches(longest_first, self._recipe.batch_tokens)
         return [batches[number] for number in random.permutation(len(batches))]
 
     def _learn(self, step: int) -> Tensor:
@@ -131,9 +142,9 @@ class Trainer:
         # Seeding each step makes a resumed run the same as an unbroken one.
         seeds = np.random.SeedSequence([self._recipe.seed, step, self.rank])
         torch.manual_seed(int(seeds.generate_state(1)[0]))
-        done = (step + 0.5) / self.total_steps
+        done, is_plain = (step + 0.5) / self.total_steps, self._recipe.optimiser == "adam"
         for group in self._optimiser.param_groups:
-            group["lr"] = group["peak"] * min(done / _WARM_UP_SHARE, 1 - done)
+            group["lr"] = group["peak"] * (1 if is_plain else min(done / _WARM_UP_SHARE, 1 - done))
 
         # A worker with no share still runs a window, at no weight, to have gradients to add.
         has_share = self.rank < len(batch)
@@ -148,20 +159,24 @@ class Trainer:
             for work in [distributed.all_reduce(p.grad, async_op=True) for p in learning]:
                 work.wait()
         self._scaler.unscale_(self._optimiser)
-        torch.nn.utils.clip_grad_norm_(learning, _LARGEST_GRADIENT, foreach=True)
+        if not is_plain:
+            torch.nn.utils.clip_grad_norm_(learning, _LARGEST_GRADIENT, foreach=True)
         self._scaler.step(self._optimiser)
         self._scaler.update()
         return loss.detach()
 
     def _score(self) -> Score:
         objective = self._objective.eval()
-        table = objective.sense_vectors.fold()
-        weights = {**objective.tagger.state_dict(), SENSE_TABLE: table}
-        bias = {"entry_bias": weights["entry_bias"].cpu().numpy()}
-        model = Model(self._recipe.architecture, objective.lexicon, bias, {})
-        by_corpus = self._dev.f1(model, TorchEngine(objective.tagger, table))
+        weights = objective.stored()
+        names = {"entry_bias", SENSE_BIAS, SYNSET_COUNTS} & weights.keys()
+        beside_engine = {name: weights[name].cpu().numpy() for name in names}
+        model = Model(self._recipe.architecture, objective.lexicon, beside_engine, {})
+        by_corpus = self._dev.f1(model, TorchEngine(objective.tagger, weights[SENSE_TABLE]))
         score = Score(self.progress.step, fmean(by_corpus.values()), by_corpus)
         self.progress.scores.append(score)
         if self.progress.best is score:
-            self.progress.best_weights = {k: v.to("cpu", copy=True) for k, v in weights.items()}
+            frozen = {k for k, p in objective.tagger.named_parameters() if not p.requires_grad}
+            self.progress.best_weights = {
+                name: weights[name].to("cpu", copy=True) for name in weights.keys() - frozen
+            }
         return score

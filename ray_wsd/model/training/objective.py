@@ -8,13 +8,15 @@ from ray_wsd.core.ragged import Ragged
 from ray_wsd.lexicon.lexicon import Lexicon
 from ray_wsd.model.decisions import NO_SENSE, ReadingOptions
 from ray_wsd.model.network.encoder import send
+from ray_wsd.model.network.sense_softmax import SenseSoftmax
 from ray_wsd.model.network.sense_vectors import SenseVectors
 from ray_wsd.model.network.tagger import Tagger
 from ray_wsd.model.passage import Spans
+from ray_wsd.model.sense_scoring import IMPOSSIBLE
 from ray_wsd.model.training.choices import Choices
 from ray_wsd.model.training.examples import Examples
-
-_IMPOSSIBLE = -1e4  # finite, so that a target of 0 times it is 0
+from ray_wsd.model.training.recipe import Recipe
+from ray_wsd.model.weights import SYNSET_COUNTS
 
 
 class Objective(nn.Module):
@@ -23,15 +25,28 @@ class Objective(nn.Module):
     def __init__(
         self,
         tagger: Tagger,
-        sense_vectors: SenseVectors,
+        sense_head: SenseVectors | SenseSoftmax,
         examples: Examples,
         lexicon: Lexicon,
-        prior_weight: float,
+        synset_counts: np.ndarray,
+        recipe: Recipe,
     ) -> None:
         super().__init__()
-        self.tagger, self.sense_vectors = tagger, sense_vectors
-        self.examples, self.lexicon, self._prior_weight = examples, lexicon, prior_weight
+        self.tagger, self.sense_head = tagger, sense_head
+        self.examples, self.lexicon, self._recipe = examples, lexicon, recipe
+        self._synset_counts = synset_counts
         self._described = tagger.encoder.describe(examples.passage)
+        tagger.readings_train_encoder = recipe.pos_task
+        if recipe.supersense_weight:
+            classes = int(lexicon.inventory.synset_supersenses.max()) + 1
+            self.supersenses = nn.Linear(tagger.query_size, classes)
+
+    def stored(self) -> dict[str, Tensor]:
+        """The weights that a model keeps. Call it in eval mode."""
+        weights = self.tagger.state_dict() | self.sense_head.stored()
+        if self._recipe.architecture.backoff != "model":
+            weights[SYNSET_COUNTS] = torch.from_numpy(self._synset_counts)
+        return weights
 
     def forward(self, windows: np.ndarray) -> Tensor:
         """The sum of the weighted losses of every known reading and sense."""
@@ -41,12 +56,31 @@ class Objective(nn.Module):
         spans = Spans(np.append(read.first, sensed.first), np.append(read.last, sensed.last))
         rows = np.append(own_readings.owners, own_senses.owners)
         scores, queries = self.tagger(self.examples.passage, self._described, windows, spans, rows)
-        uses_prior = self.examples.uses_prior[windows][own_senses.owners]
         reading_logits = self._reading_logits(own_readings.values, scores[: len(read)])
-        sense_logits = self._sense_logits(own_senses.values, queries[len(read) :], uses_prior)
-        return _loss(readings, own_readings.values, reading_logits) + _loss(
-            senses, own_senses.values, sense_logits
+        uses_prior = self.examples.uses_prior[windows][own_senses.owners]
+        return _loss(readings, own_readings.values, reading_logits) + self._sense_loss(
+            own_senses.values, queries[len(read) :], uses_prior
         )
+
+    def _sense_loss(self, rows: np.ndarray, queries: Tensor, uses_prior: np.ndarray) -> Tensor:
+        senses, inventory = self.examples.senses, self.lexicon.inventory
+        options = inventory.entry_senses.take(senses.sources[rows])
+        synsets = inventory.sense_synsets[options.values]
+
+        def loss_over(log_probabilities: Tensor, classes: np.ndarray) -> Tensor:
+            """(rows, all classes), and the class of each option."""
+            places = send(options.owners * log_probabilities.shape[1] + classes, queries)
+            own = log_probabilities.flatten().index_select(0, places)
+            return _loss(senses, rows, own, normalise=False)
+
+        if isinstance(self.sense_head, SenseSoftmax):
+            loss = loss_over(self.sense_head(queries), self.sense_head.synset_rows[synsets])
+        else:
+            loss = _loss(senses, rows, self._sense_logits(options, queries, uses_prior))
+        if weight := self._recipe.supersense_weight:
+            guesses = self.supersenses(queries).float().log_softmax(dim=1)
+            loss = loss + weight * loss_over(guesses, inventory.synset_supersenses[synsets])
+        return loss
 
     def _reading_logits(self, rows: np.ndarray, scores: Tensor) -> Tensor:
         """(options,) from (rows, READING_SCORES)."""
@@ -59,21 +93,25 @@ class Objective(nn.Module):
         bias = self.tagger.entry_bias.index_select(0, entries.clamp(min=0)) * (entries != NO_SENSE)
         return scores.flatten().index_select(0, places_there).float() + bias
 
-    def _sense_logits(self, rows: np.ndarray, queries: Tensor, uses_prior: np.ndarray) -> Tensor:
+    def _sense_logits(self, options: Ragged, queries: Tensor, uses_prior: np.ndarray) -> Tensor:
         """(options,) from (rows, query). Only each word's own senses are scored."""
-        inventory = self.lexicon.inventory
-        options = inventory.entry_senses.take(self.examples.senses.sources[rows])
-        owners = options.owners
-        needed, places = np.unique(inventory.sense_vector_rows[options.values], return_inverse=True)
-        vectors = self.sense_vectors(send(needed, queries))  # (needed, query)
+        inventory, owners = self.lexicon.inventory, options.owners
+        # A word's only sense may have no vector. Any will do, as its probability is 1.
+        vector_rows = inventory.sense_vector_rows[options.values].clip(min=0)
+        needed, places = np.unique(vector_rows, return_inverse=True)
+        vectors = self.sense_head(send(needed, queries))  # (needed, query)
         owners_there, places_there = send(np.stack([owners, places]), queries)
         products = queries.index_select(0, owners_there) * vectors.index_select(0, places_there)
-        priors = self._prior_weight * inventory.sense_priors[options.values] * uses_prior[owners]
+        priors = inventory.sense_priors[options.values] * uses_prior[owners]
+        priors *= self._recipe.architecture.prior_weight
         return products.float().sum(dim=1) + send(priors, queries)
 
 
-def _loss(choices: Choices, rows: np.ndarray, logits: Tensor) -> Tensor:
-    """Cross-entropy with a distribution; with several acceptable answers, -log of their total."""
+def _loss(choices: Choices, rows: np.ndarray, logits: Tensor, normalise: bool = True) -> Tensor:
+    """Cross-entropy with a distribution; with several acceptable answers, -log of their total.
+
+    Without `normalise`, the logits are log probabilities already.
+    """
     targets: Ragged = choices.targets.take(rows)
     width, owners = int(targets.lengths.max(initial=1)), targets.owners
     places = owners * width + np.arange(len(owners)) - targets.offsets[owners]
@@ -83,8 +121,10 @@ def _loss(choices: Choices, rows: np.ndarray, logits: Tensor) -> Tensor:
         grid = values.new_full((len(rows) * width,), filler)
         return grid.index_copy(0, places_there, values).view(len(rows), width)
 
-    log_probabilities = padded(logits, _IMPOSSIBLE).log_softmax(dim=1)  # (rows, width)
+    log_probabilities = padded(logits, IMPOSSIBLE)  # (rows, width)
+    if normalise:
+        log_probabilities = log_probabilities.log_softmax(dim=1)
     shares = padded(send(targets.values, logits).float(), 0)
-    any_of = log_probabilities.masked_fill(shares == 0, _IMPOSSIBLE).logsumexp(dim=1)
+    any_of = log_probabilities.masked_fill(shares == 0, IMPOSSIBLE).logsumexp(dim=1)
     losses = -torch.where(shares.sum(dim=1) > 1.5, any_of, (shares * log_probabilities).sum(dim=1))
     return (losses * send(choices.weights[rows], logits)).sum()

@@ -8,6 +8,10 @@ from typing import Any, Literal, get_args, get_origin, get_type_hints
 from ray_wsd.core.errors import WsdError
 from ray_wsd.model.training.recipe import Recipe
 
+# The second setting of each pair, if it is set, takes the place of the first.
+_RIVALS = {"epochs": "steps", "batch_tokens": "batch_sentences", "evaluations": "evaluate_every"}
+_BILSTM_ONLY = ("lstm_units", "lstm_layers", "attention", "words_only", "context_windows")
+
 
 def flatten(settings: Any) -> dict[str, Any]:
     """Every field of a recipe by its dotted name."""
@@ -23,14 +27,14 @@ def flatten(settings: Any) -> dict[str, Any]:
 
 def override(recipe: Recipe, changes: dict[str, Any]) -> Recipe:
     """A change that the recipe would ignore is refused."""
-    if "epochs" in changes:
-        changes = {"steps": None} | changes
+    changes = {rival: None for name, rival in _RIVALS.items() if name in changes} | changes
+    parts: dict[str, dict[str, Any]] = {"": {}}
     for name, value in changes.items():
         part, _, field = name.rpartition(".")
-        if part:
-            recipe = replace(recipe, **{part: replace(getattr(recipe, part), **{field: value})})
-        else:
-            recipe = replace(recipe, **{field: value})
+        parts.setdefault(part, {})[field] = value
+    # All at once, since some settings are valid only together.
+    inner = {part: replace(getattr(recipe, part), **own) for part, own in parts.items() if part}
+    recipe = replace(recipe, **inner, **parts[""])
     for name in changes:
         if reason := _why_ignored(recipe, name):
             raise WsdError(f"{name} would have no effect, because {reason}. Leave one of them out.")
@@ -52,6 +56,10 @@ def parse_setting(text: str) -> tuple[str, Any]:
         return name, None
     if kinds[0] is str:
         return name, value
+    if kinds[0] is bool:
+        if value.lower() not in ("true", "false"):
+            raise WsdError(f'{name} is "{value}": give true or false.')
+        return name, value.lower() == "true"
     try:
         number = kinds[0](value)
     except ValueError:
@@ -70,6 +78,13 @@ def _why_ignored(recipe: Recipe, name: str) -> str | None:
         return "a transformer encoder uses no word vectors"
     if name == "silver.threshold" and recipe.silver.use != "hard":
         return f"{recipe.silver.use} labels have no threshold"
-    if name == "epochs" and recipe.steps:
-        return "steps takes its place"
+    if recipe.architecture.encoder and name.removeprefix("architecture.") in _BILSTM_ONLY:
+        return "a transformer encoder has no LSTM"
+    if recipe.architecture.words_only and name == "architecture.context_windows":
+        return "words_only leaves out the context"
+    is_for_glosses = name in ("gloss_encoder", "architecture.query_size")
+    if recipe.architecture.head == "softmax" and is_for_glosses:
+        return "the softmax head has no sense vectors"
+    if name in _RIVALS and getattr(recipe, _RIVALS[name]):
+        return f"{_RIVALS[name]} takes its place"
     return None

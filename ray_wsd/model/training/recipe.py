@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, get_args
 
 from ray_wsd.core.errors import WsdError
-from ray_wsd.model.config import Architecture, require_positive
+from ray_wsd.model.config import Architecture, require_choices, require_positive
 
 LabelUse = Literal["hard", "weighted", "soft"]
 
@@ -44,21 +44,35 @@ class Recipe:
     silver: SilverLabels = field(default_factory=SilverLabels)
     # A label's loss is scaled by (its sense's share of the entry's labels) ^ -balance.
     balance: float = 0.0
+    # Side tasks. The weight of a loss for each label's supersense; 0 leaves it out.
+    supersense_weight: float = 0.0
+    # Whether readings (part of speech, phrases) shape the encoder. The gloss head needs them to.
+    pos_task: bool = True
     epochs: float = 4
     steps: int | None = None  # if set, in place of epochs
     batch_tokens: int = 1_500  # over all workers together
+    batch_sentences: int | None = None  # if set, in place of batch_tokens
+    cut_sentences: int | None = None  # Train on only this many tokens of each sentence.
+    # adamw: with warm-up, linear decay, weight decay and clipping. adam: with none of them.
+    optimiser: Literal["adamw", "adam"] = "adamw"
     learning_rate: float = 2e-3
     # For the word vectors or the transformer; 0 freezes them.
     pretrained_learning_rate: float = 0.0
     dropout: float = 0.2  # scales every kind of noise in training; 0 switches them all off
     evaluations: int = 12  # how often the dev sets are scored and a checkpoint is saved
+    evaluate_every: int | None = None  # steps; if set, in place of evaluations
+    checkpoint_every: int | None = None  # steps, for checkpoints between the dev scores
     seed: int = 0
 
     def __post_init__(self) -> None:
         if not self.train or not self.dev:
             raise WsdError("Training needs at least one training corpus and one dev corpus.")
         require_positive(self, "epochs", "steps", "batch_tokens", "learning_rate", "evaluations")
-        require_positive(self, "vocabulary_size")
+        require_positive(self, "vocabulary_size", "batch_sentences", "cut_sentences")
+        require_positive(self, "evaluate_every", "checkpoint_every")
+        require_choices(self)
+        if not (self.pos_task or self.init or self.architecture.head == "softmax"):
+            raise WsdError("Only the softmax head can do without pos_task. Set it to true.")
         if not 0 <= self.dropout < 1:
             raise WsdError(f"dropout is {self.dropout}: give a number from 0 to below 1.")
         if self.seed < 0:
@@ -82,6 +96,25 @@ PRESETS = {
         evaluations=3,
     ),
     "fine-tune": Recipe(epochs=2, learning_rate=5e-4, evaluations=4),
+    # Vial, Lecouteux and Schwab (2018), on those of their corpora that are free to download.
+    "vial2018": Recipe(
+        train=("semcor", "wngt", "masc"),
+        dev=("semeval2015",),
+        architecture=Architecture(
+            lstm_units=1_000, words_only=True, head="softmax", backoff="first-sense", prior_weight=0
+        ),
+        vectors="glove",
+        vocabulary_size=400_000,
+        gloss_encoder=None,
+        pos_task=False,
+        epochs=20,
+        batch_sentences=30,
+        cut_sentences=50,
+        optimiser="adam",
+        learning_rate=1e-3,
+        dropout=0.5,
+        evaluate_every=2_000,
+    ),
     "teacher": Recipe(
         train=_GOLD,
         architecture=Architecture(encoder=_MPNET, mixer_units=512, query_size=768),
