@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 _SETTINGS_FILE, _TOKENIZER_FILE = "encoder.json", "tokenizer.json"
 _MOST_PIECES = 8  # The start of a very long token, such as a URL, says enough about it.
+_SAMPLE_WINDOWS, _LEAST_SPREAD = 48, 0.05
 _RESERVED_POSITIONS = 4  # special tokens, and the positions that RoBERTa skips
 
 
@@ -59,6 +60,8 @@ def load_pretrained(name: str) -> tuple[PreTrainedModel, Tokenizer]:
 
 class TransformerEncoder(Encoder):
     context_size = 0
+    centre: Tensor
+    spread: Tensor
 
     def __init__(self, body: PreTrainedModel, tokenizer: Tokenizer, dropout: float) -> None:
         super().__init__()
@@ -70,6 +73,8 @@ class TransformerEncoder(Encoder):
         # An uncased encoder cannot tell a name from a noun without this.
         self.shapes = nn.Embedding(len(Shape), self.state_size)
         nn.init.zeros_(self.shapes.weight)
+        self.register_buffer("centre", torch.zeros(2, self.state_size))
+        self.register_buffer("spread", torch.ones(2, self.state_size))
         sample = tokenizer.encode("a")
         inside = [i for i, special in enumerate(sample.special_tokens_mask) if not special]
         self._prefix, self._suffix = sample.ids[: inside[0]], sample.ids[inside[-1] + 1 :]
@@ -109,9 +114,20 @@ class TransformerEncoder(Encoder):
         encodings = self._tokenizer.encode_batch_fast(spaced, add_special_tokens=False)
         return Ragged.from_lists([e.ids[:_MOST_PIECES] or self._stand_in for e in encodings])
 
+    @torch.no_grad()
+    def standardise(self, passage: Passage) -> None:
+        """Fit the states' mean and spread to a sample, or a few huge dimensions drown the rest."""
+        windows = np.linspace(0, len(passage.windows) - 1, _SAMPLE_WINDOWS).astype(np.int64)
+        lengths = passage.windows.lengths[windows]
+        states = self.eval()._read(passage, self.describe(passage), windows)
+        real = states[torch.from_numpy(np.arange(lengths.max()) < lengths[:, None])]
+        self.centre.copy_(real.mean(dim=0))
+        self.spread.copy_(real.std(dim=0).clamp(min=_LEAST_SPREAD))
+
     def forward(self, passage: Passage, described: Ragged, windows: np.ndarray) -> Encoded:
         read = self._read if self._store is None else partial(self._recall, self._store)
-        top, middle = read(passage, described, windows).unbind(dim=2)
+        states = read(passage, described, windows)  # (windows, longest, 2, state)
+        top, middle = ((states - self.centre) / self.spread).unbind(dim=2)
         form_ids = passage.tokens.form_ids[passage.windows.padded_tokens(windows)]
         shapes = send(passage.shapes[form_ids], top)  # (windows, longest)
         if self.training:
