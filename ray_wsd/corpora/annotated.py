@@ -1,17 +1,24 @@
 """Our own annotated Parquet, read back as a corpus."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ray_wsd.core import storage
 from ray_wsd.core.errors import InputError
+from ray_wsd.core.records import Label, LabelledDocument
 from ray_wsd.core.schema import FORMAT_VERSION, FORMAT_VERSION_KEY, INVENTORY_KEY, SUCCESS_FILE
 
 _PART = re.compile(r"part-[^/]*\.parquet")
 _LABEL_FIELDS = ("start", "end", "sense_key", "confidence", "alternatives")
+_HARD_LABEL_FIELDS = ("start", "end", "sense_key", "lemma", "pos")
+_ROWS_PER_READ = 64
+_BYTES_PER_TABLE = 1_000_000  # of text
 
 
 def part_files(location: str) -> list[str]:
@@ -29,30 +36,73 @@ def part_files(location: str) -> list[str]:
 
 
 def is_annotated(location: str) -> bool:
-    return bool(part_files(location))
+    """False for Parquet that another program has rewritten, since that drops our metadata."""
+    parts = part_files(location)
+    return bool(parts) and declared_inventory(parts[0]) is not None
 
 
-def _open_parts(location: str, inventory: str) -> Iterator[pq.ParquetFile]:
-    """Each part in turn, once it is known to be ours, and made with this inventory."""
-    for uri in part_files(location):
-        name = storage.redact(uri)
-        try:
-            file = pq.ParquetFile(pa.BufferReader(storage.read_bytes(uri)))
-        except (pa.ArrowInvalid, OSError) as error:
-            raise InputError(f"{name} is not a whole Parquet file. Annotate again.") from error
+def declared_inventory(part: str) -> str | None:
+    with _opened(part) as file:
+        return (file.schema_arrow.metadata or {}).get(INVENTORY_KEY, b"").decode() or None
+
+
+def read_annotation_batches(part: str, inventory: str) -> Iterator[pa.Table]:
+    """The `text` and the label fields of `senses`, for the rows without an error."""
+    columns = ["text", "error", *_columns(_LABEL_FIELDS)]
+    with _checked(part, inventory) as file:
+        held, size = [], 0
+        for batch in file.iter_batches(_ROWS_PER_READ, columns=columns, use_threads=False):
+            held.append(batch.filter(batch["error"].is_null()))
+            size += batch["text"].nbytes
+            if size >= _BYTES_PER_TABLE:
+                yield pa.Table.from_batches(held)
+                held, size = [], 0
+        if held:
+            yield pa.Table.from_batches(held)
+
+
+def read_documents(part: str, inventory: str, unusable: Counter[str]) -> Iterator[LabelledDocument]:
+    """Each row without an error, with the model's answers as its labels."""
+    columns = ["doc_id", "text", "error", *_columns(_HARD_LABEL_FIELDS)]
+    with _checked(part, inventory) as file:
+        batches = file.iter_batches(_ROWS_PER_READ, columns=columns, use_threads=False)
+        for number, row in enumerate(row for batch in batches for row in batch.to_pylist()):
+            if row["error"]:
+                unusable["row that could not be annotated"] += 1
+                continue
+            labels = [_label_of(span, f"d{number}") for span in row["senses"]]
+            yield LabelledDocument(row["doc_id"], row["text"], labels)
+
+
+def _label_of(span: dict[str, Any], prefix: str) -> Label:
+    start, keys = span["start"], (span["sense_key"],)
+    return Label(start, span["end"], span["pos"], keys, span["lemma"], f"{prefix}.t{start}")
+
+
+def _columns(sense_fields: tuple[str, ...]) -> list[str]:
+    return [f"senses.list.element.{field}" for field in sense_fields]
+
+
+@contextmanager
+def _opened(part: str) -> Iterator[pq.ParquetFile]:
+    try:
+        with storage.open_binary(part) as stream:
+            yield pq.ParquetFile(stream)
+    except (pa.ArrowInvalid, OSError) as error:
+        name = storage.redact(part)
+        raise InputError(f"{name} is not a whole Parquet file. Annotate again.") from error
+
+
+@contextmanager
+def _checked(part: str, inventory: str) -> Iterator[pq.ParquetFile]:
+    """The part, once it is known to be ours, and made with this inventory."""
+    name = storage.redact(part)
+    with _opened(part) as file:
         metadata = file.schema_arrow.metadata or {}
-        if FORMAT_VERSION_KEY not in metadata:
+        if FORMAT_VERSION_KEY not in metadata or "senses" not in file.schema_arrow.names:
             raise InputError(f"{name} holds no senses. Give a folder that `annotate` wrote.")
         if int(metadata[FORMAT_VERSION_KEY]) > FORMAT_VERSION:
             raise InputError(f"{name} was written by a later release. Upgrade ray-wsd.")
         if (own := metadata[INVENTORY_KEY].decode()) != inventory:
             raise InputError(f"{name} has senses of {own}, not {inventory}. Use a model for {own}.")
         yield file
-
-
-def read_annotations(location: str, inventory: str) -> pa.Table:
-    """The `text` and the label fields of `senses`, for the rows without an error."""
-    columns = ["text", "error", *(f"senses.list.element.{field}" for field in _LABEL_FIELDS)]
-    parts = [file.read(columns) for file in _open_parts(location, inventory)]
-    table = pa.concat_tables(parts, promote_options="permissive")
-    return table.filter(table["error"].is_null())

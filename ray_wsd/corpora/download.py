@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+import tarfile
 import zlib
 from collections.abc import Iterable
 from importlib.util import find_spec
@@ -63,23 +64,32 @@ def download(source: Source) -> bool:
 
 
 def _fetch_and_unpack(source: Source, staging: Path) -> None:
-    url = source.url
-    if mirror := os.environ.get("RAY_WSD_MIRROR"):
-        url = storage.join(mirror, storage.name_of(url))
-    archive = staging / "archive.zip"
-    _fetch(url, archive, source.name)
+    archive, mirror = staging / "archive", os.environ.get("RAY_WSD_MIRROR")
     try:
-        with ZipFile(archive) as opened:
-            source.unpack(opened, staging)
+        for url in (source.url, *source.other_urls):
+            url = storage.join(mirror, storage.name_of(url)) if mirror else url
+            _fetch(url, archive, source.name)
+            with ZipFile(_zipped(archive) if url.endswith(".tar.gz") else archive) as opened:
+                source.unpack(opened, staging)
         for path in source.paths:
             if not (staging / path).exists():
                 raise KeyError(path)
-    except (BadZipFile, zlib.error, KeyError) as error:
+    except (BadZipFile, tarfile.TarError, zlib.error, KeyError) as error:
         fault = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise DownloadError(
             f"{storage.redact(url)} is not the archive that was expected: {fault}. Nothing was "
             "kept. Try again, or set RAY_WSD_MIRROR to a folder that holds a good copy."
         ) from error
+
+
+def _zipped(tar: Path) -> Path:
+    """A tar archive's plain files as a zip archive, so that there is one way to unpack."""
+    target = tar.with_suffix(".zip")
+    with tarfile.open(tar) as members, ZipFile(target, "w") as archive:
+        for member in members:
+            if member.isfile() and (file := members.extractfile(member)):
+                archive.writestr(member.name, file.read())
+    return target
 
 
 def _fetch(url: str, target: Path, name: str) -> None:

@@ -1,9 +1,11 @@
 """MASC with crowd-sourced NOAD senses (Yuan et al. 2016), mapped to WordNet."""
 
 from collections import Counter
+from collections.abc import Iterator
+from functools import cache, partial
 from pathlib import Path
 
-from ray_wsd.core.records import Corpus, Label, LabelledDocument
+from ray_wsd.core.records import CorpusStream, Label, LabelledDocument
 from ray_wsd.corpora.locations import data_file
 from ray_wsd.corpora.prose import PENN_SPELLINGS
 from ray_wsd.corpora.sense_keys import lemma_of, pos_of, without_adjective_marker
@@ -12,14 +14,16 @@ from ray_wsd.corpora.xml_files import read_elements
 _GAPS = {"NO_BREAK": "", "LINE_BREAK": "\n", "PARAGRAPH_BREAK": "\n\n"}
 
 
-def read_masc() -> Corpus:
-    folder = data_file("masc", "masc")
-    lines = data_file("masc/manual_map.txt", "masc").read_text("utf-8").splitlines()
-    keys_of = {sense: _split_keys(keys) for sense, keys in map(str.split, lines)}
-    corpus = Corpus("masc", [])
-    for path in sorted(folder.glob("masc/**/*.xml")):
-        corpus.documents.append(_read_document(path, keys_of, corpus.unusable))
-    return corpus
+def stream_masc() -> CorpusStream:
+    sense_map = data_file("masc/manual_map.txt", "masc")
+    paths = sorted(sense_map.parent.glob("masc/**/*.xml"))
+    return CorpusStream("masc", [partial(_read_file, path, sense_map) for path in paths])
+
+
+@cache
+def _read_map(path: Path) -> dict[str, tuple[str, ...]]:
+    lines = path.read_text("utf-8").splitlines()
+    return {sense: _split_keys(keys) for sense, keys in map(str.split, lines)}
 
 
 def _split_keys(field: str) -> tuple[str, ...]:
@@ -29,9 +33,8 @@ def _split_keys(field: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(keys))
 
 
-def _read_document(
-    path: Path, keys_of: dict[str, tuple[str, ...]], unusable: Counter[str]
-) -> LabelledDocument:
+def _read_file(path: Path, sense_map: Path, unusable: Counter[str]) -> Iterator[LabelledDocument]:
+    keys_of = _read_map(sense_map)
     name = f"{path.parent.name}/{path.stem}"
     parts: list[str] = []
     length = 0
@@ -57,4 +60,4 @@ def _read_document(
             )
         elif sense:
             unusable["NOAD sense that is not mapped to WordNet"] += 1
-    return LabelledDocument(name, "".join(parts), labels)
+    yield LabelledDocument(name, "".join(parts), labels)

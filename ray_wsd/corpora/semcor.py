@@ -1,13 +1,15 @@
 """SemCor 3.0 in the XML that NLTK distributes."""
 
 from collections import Counter
+from collections.abc import Iterator
+from functools import partial
 from typing import Literal
 from xml.etree import ElementTree
 
 from ray_wsd.core.errors import InputError
-from ray_wsd.core.records import Corpus, Label, LabelledDocument
+from ray_wsd.core.records import Corpus, CorpusStream, Label, LabelledDocument
 from ray_wsd.corpora.function_words import is_function_word
-from ray_wsd.corpora.locations import Folder, files_in, nltk_corpus
+from ray_wsd.corpora.locations import files_in, nltk_corpus
 from ray_wsd.corpora.prose import Prose
 from ray_wsd.corpora.sense_keys import lemma_of, pos_of, without_adjective_marker
 
@@ -20,16 +22,25 @@ DEV_DOCUMENTS = frozenset(
 _POS_OF_PENN_TAG = {"NN": "NOUN", "VB": "VERB", "JJ": "ADJ", "RB": "ADV"}
 
 
+def stream_semcor(part: Literal["", "train", "dev"] = "") -> CorpusStream:
+    folder = nltk_corpus("semcor")
+    # By name, since a path into a zip archive cannot be pickled.
+    names = [
+        str(file).removeprefix(str(folder)).lstrip("/\\")
+        for file in files_in(folder, ".xml")
+        if not part or (file.name.removesuffix(".xml") in DEV_DOCUMENTS) == (part == "dev")
+    ]
+    parts = [partial(_read_file, name) for name in names]
+    return CorpusStream(f"semcor:{part}" if part else "semcor", parts, in_tag_counts=True)
+
+
 def read_semcor(part: Literal["", "train", "dev"] = "") -> Corpus:
-    corpus = Corpus(f"semcor:{part}" if part else "semcor", [], in_tag_counts=True)
-    for file in files_in(nltk_corpus("semcor"), ".xml"):
-        name = file.name.removesuffix(".xml")
-        if not part or (name in DEV_DOCUMENTS) == (part == "dev"):
-            corpus.documents.append(_read_document(name, file, corpus.unusable))
-    return corpus
+    return stream_semcor(part).read()
 
 
-def _read_document(name: str, file: Folder, unusable: Counter[str]) -> LabelledDocument:
+def _read_file(relative: str, unusable: Counter[str]) -> Iterator[LabelledDocument]:
+    file = nltk_corpus("semcor") / relative
+    name = file.name.removesuffix(".xml")
     try:
         root = ElementTree.fromstring(file.read_bytes())
     except ElementTree.ParseError as error:
@@ -57,7 +68,7 @@ def _read_document(name: str, file: Folder, unusable: Counter[str]) -> LabelledD
                 if "lexsn" in token.attrib:
                     unusable["sense that WordNet 3.0 dropped"] += 1
                 labels.append(Label(*span, pos))
-    return LabelledDocument(name, prose.text, labels, senseless)
+    yield LabelledDocument(name, prose.text, labels, senseless)
 
 
 def _is_senseless(word: ElementTree.Element) -> bool:

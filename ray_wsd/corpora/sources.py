@@ -4,13 +4,13 @@ import gzip
 import re
 import shutil
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
 from zipfile import BadZipFile, ZipFile
 
 from ray_wsd.core.errors import InputError
 from ray_wsd.corpora import locations
-from ray_wsd.corpora.raganato import BENCHMARKS
+from ray_wsd.corpora.raganato import BENCHMARKS, TASK_7, TASK_7_GOLD, TASK_7_TEXT
 from ray_wsd.corpora.spacy_vectors import write_lower_case_vectors
 from ray_wsd.corpora.vectors import VECTOR_FILES
 from ray_wsd.corpora.wngt import GLOSS_FILES
@@ -22,7 +22,7 @@ Unpack = Callable[[ZipFile, Path], None]
 class Source:
     name: str
     about: str
-    url: str  # A zip archive.
+    url: str  # A zip archive, or a .tar.gz.
     # Lays out `paths` in a folder, as they will lie in the data folder.
     unpack: Unpack
     paths: tuple[str, ...]
@@ -30,6 +30,8 @@ class Source:
     find_elsewhere: Callable[[], object] | None = None
     # A module of the `train` extra that unpacking needs.
     needs: str | None = None
+    # More archives, unpacked in the same way.
+    other_urls: tuple[str, ...] = ()
 
     def location(self) -> str | None:
         """Where it is on this machine, if it is."""
@@ -77,6 +79,7 @@ def _from_nltk(name: str, about: str, find: Callable[[], object] | None = None) 
     )
 
 
+_TASK_7_FOLDER = "http://nlp.cs.swarthmore.edu/semeval/tasks/task07/data"
 _SOURCES = (
     _from_nltk("wordnet", "Princeton WordNet 3.0", locations.wordnet_folder),
     _from_nltk("semcor", "SemCor 3.0"),
@@ -89,6 +92,14 @@ _SOURCES = (
             r"WSD_Unified_Evaluation_Datasets/(\w+/\w+\.(data\.xml|gold\.key\.txt))", r"raganato/\1"
         ),
         tuple(f"raganato/{name}" for name in BENCHMARKS),
+    ),
+    Source(
+        TASK_7,
+        "SemEval-2007's coarse-grained all-words task",
+        f"{_TASK_7_FOLDER}/test.tar.gz",
+        _members(rf"(?:.+/)?({TASK_7_TEXT}|{TASK_7_GOLD})", rf"{TASK_7}/\1"),
+        (f"{TASK_7}/{TASK_7_TEXT}", f"{TASK_7}/{TASK_7_GOLD}"),
+        other_urls=(f"{_TASK_7_FOLDER}/key.tar.gz",),
     ),
     Source(
         "wngt",
@@ -105,6 +116,15 @@ _SOURCES = (
         _members(r"[^/]+/(masc/.+|manual_map\.txt)", r"masc/\1"),
         ("masc/masc", "masc/manual_map.txt"),
     ),
+    Source(
+        "jsemcor",
+        "Japanese SemCor",
+        "https://github.com/bond-lab/jsemcor/archive/cddb787631f4b293e2c2e5213b775d6128bfe55e.zip",
+        _members(r"[^/]+/(data/[^/]+\.xml)", r"jsemcor/\1"),
+        ("jsemcor/data",),
+    ),
+    replace(_from_nltk("omw-1.4", "the Open Multilingual Wordnet 1.4"), name="omw"),
+    _from_nltk("senseval", "lexical samples for hard, interest, line and serve"),
     Source(
         "glove",
         "GloVe 6B word vectors, 300-d",
@@ -135,9 +155,14 @@ SOURCES = {source.name: source for source in _SOURCES}
 _PART_OF = {
     **dict.fromkeys(BENCHMARKS, "raganato"),
     **dict.fromkeys(("semcor:train", "semcor:dev"), "semcor"),
+    **dict.fromkeys(("jsemcor:train", "jsemcor:dev", "jsemcor:test"), "jsemcor"),
+    **{f"senseval:{word}": "senseval" for word in ("hard", "interest", "line", "serve")},
+    "omw-1.4": "omw",
     **dict.fromkeys(("wordnet-examples", "wordnet-definitions", "wordnet-glosses"), "wordnet"),
 }
 
 
 def source_of(name: str) -> Source | None:
+    if name.startswith("omw:"):
+        return SOURCES["omw"]
     return SOURCES.get(_PART_OF.get(name, name))

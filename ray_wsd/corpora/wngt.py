@@ -2,29 +2,32 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from xml.etree.ElementTree import Element
 
-from ray_wsd.core.records import Corpus, Label, LabelledDocument
+from ray_wsd.core.records import CorpusStream, Label, LabelledDocument
 from ray_wsd.corpora.function_words import is_function_word
 from ray_wsd.corpora.locations import data_file
 from ray_wsd.corpora.sense_keys import is_sense_key, lemma_of, pos_of
 from ray_wsd.corpora.xml_files import read_elements
 
 GLOSS_FILES = ("verb.xml.gz", "adv.xml.gz")
+# Their examples quote sentences of semcor:dev.
+_HELD_OUT = frozenset({"v01117325", "v01649809"})
 
 
-def read_verb_and_adverb_glosses() -> Corpus:
+def stream_verb_and_adverb_glosses() -> CorpusStream:
     paths = [str(data_file(f"wngt/{name}", "wngt")) for name in GLOSS_FILES]
-    return read_tagged_glosses("wngt", paths)
+    return CorpusStream("wngt", [partial(read_tagged_glosses, path) for path in paths])
 
 
-def read_tagged_glosses(name: str, paths: list[str]) -> Corpus:
+def read_tagged_glosses(path: str, unusable: Counter[str]) -> Iterator[LabelledDocument]:
     """A document for each gloss, with its definition and each example as a paragraph."""
-    corpus = Corpus(name, [])
-    for path in paths:
-        for synset in read_elements(path, "synset"):
-            corpus.documents.append(_read_gloss(synset, corpus.unusable))
-    return corpus
+    for synset in read_elements(path, "synset"):
+        if synset.get("id") in _HELD_OUT:
+            unusable["gloss that quotes semcor:dev"] += 1
+        else:
+            yield _read_gloss(synset, unusable)
 
 
 def _read_gloss(synset: Element, unusable: Counter[str]) -> LabelledDocument:

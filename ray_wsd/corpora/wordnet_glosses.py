@@ -1,9 +1,10 @@
 """WordNet's own examples and definitions as labelled text, which reaches senses SemCor lacks."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
-from ray_wsd.core.records import Corpus, Label, LabelledDocument
+from ray_wsd.core.records import CorpusStream, Label, LabelledDocument
 from ray_wsd.corpora.locations import wordnet_folder
 from ray_wsd.corpora.sense_keys import lemma_of
 from ray_wsd.corpora.wordnet_files import (
@@ -15,15 +16,28 @@ from ray_wsd.corpora.wordnet_files import (
 
 _SUFFIXES = {"NOUN": ("s",), "VERB": ("s", "ed", "ing"), "ADJ": ("er", "est"), "ADV": ("er", "est")}
 _WORD = re.compile(r"[^\W_]+")
+# These examples share eight or more running words with semcor:dev, and most are quotations of it.
+_HELD_OUT = frozenset(
+    {"05427346-n.e0", "01649809-v.e1", "00545015-a.e0", "02038555-a.e0", "02039632-a.e0"}
+)
 
 IrregularForms = dict[tuple[str, str], list[str]]
 
 
-def read_examples() -> Corpus:
+def stream_examples() -> CorpusStream:
+    wordnet_folder()  # Say at once if it is missing.
+    return CorpusStream("wordnet-examples", [_read_examples], natural_frequencies=False)
+
+
+def stream_definitions() -> CorpusStream:
+    wordnet_folder()
+    return CorpusStream("wordnet-definitions", [_read_definitions], natural_frequencies=False)
+
+
+def _read_examples(unusable: Counter[str]) -> Iterator[LabelledDocument]:
     """Each example sentence, labelled at the synonym that it illustrates."""
     wordnet = wordnet_folder()
     keys, irregular = read_sense_keys(wordnet), read_irregular_forms(wordnet)
-    corpus = Corpus("wordnet-examples", [], natural_frequencies=False)
     for synset in read_synsets(wordnet):
         if not synset.examples:
             continue
@@ -36,27 +50,26 @@ def read_examples() -> Corpus:
                 key_of_form.setdefault(form, key)
             key_of_form[tuple(_WORD.findall(lemma))] = key
         for number, example in enumerate(synset.examples):
-            if found := _find_synonym(example, key_of_form):
-                name = f"{synset.id}.e{number}"
-                corpus.documents.append(_document(name, example, synset, *found))
+            name = f"{synset.id}.e{number}"
+            if name in _HELD_OUT:
+                unusable["example that quotes semcor:dev"] += 1
+            elif found := _find_synonym(example, key_of_form):
+                yield _document(name, example, synset, *found)
             else:
-                corpus.unusable["example without its synonym in one piece"] += 1
-    return corpus
+                unusable["example without its synonym in one piece"] += 1
 
 
-def read_definitions() -> Corpus:
+def _read_definitions(unusable: Counter[str]) -> Iterator[LabelledDocument]:
     """For each sense of a polysemous word, `bank: sloping land...` labelled at its head word."""
     wordnet = wordnet_folder()
     keys = read_sense_keys(wordnet)
-    corpus = Corpus("wordnet-definitions", [], natural_frequencies=False)
     for synset in read_synsets(wordnet):
         for number, (lemma, word) in enumerate({_lemma(w): w for w in synset.words}.items()):
             senses = keys[lemma, synset.pos]
             if len(senses) > 1:
                 name, text = f"{synset.id}.d{number}", f"{word}: {synset.definition}"
                 key = senses[synset.id[:8]]
-                corpus.documents.append(_document(name, text, synset, 0, len(word), key))
-    return corpus
+                yield _document(name, text, synset, 0, len(word), key)
 
 
 def _lemma(word: str) -> str:

@@ -46,10 +46,10 @@ def test_a_compressed_corpus_on_s3_finds_its_keys(bucket):
         (XML.replace("UTF-8", "klingon"), GOLD, "klingon"),
         ("<html/>", GOLD, "starts with <html>"),
         (XML.replace('"t1"', '"t0"'), GOLD, "'t0' occurs twice"),
-        (XML.replace('"NOUN"', '"n"'), GOLD, "one of NOUN, VERB, ADJ, ADV"),
+        (XML.replace('"NOUN"', '"NN"'), GOLD, "one of NOUN, VERB, ADJ, ADV"),
         (XML, "other be%2:42:03::", "belong together"),
         (XML, GOLD + "t2,say%2:32:00::", "line 4"),
-        (XML, "t0 08420278-n", "line 1"),
+        (XML, "t1 lend%2:40:00::,lend%2:30:00::", "line 1"),
         (XML, GOLD.encode("utf-16"), "not UTF-8"),
     ],
 )

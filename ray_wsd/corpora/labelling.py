@@ -1,0 +1,60 @@
+"""From the sense ids that a file gives a word, to a label in an inventory's own terms."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ray_wsd.core.records import POS_NAMES, Label, LabelledDocument
+from ray_wsd.corpora.sense_keys import spelled_out
+from ray_wsd.lexicon.lexicon import Lexicon
+
+NO_SENSE = "none"
+
+
+@dataclass(frozen=True)
+class Labeller:
+    """Without a lexicon, only the keys that spell out their lemma are understood."""
+
+    lexicon: Lexicon | None = None
+
+    def find(
+        self, sense_id: str, surface: str, lemma: str | None, pos: str | None
+    ) -> tuple[str, str, str] | None:
+        """The key, lemma and part of speech of a sense key or a synset id."""
+        if (spelled := spelled_out(sense_id)) or not self.lexicon:
+            return spelled
+        # What the id says comes first: after a correction, the lemma beside it may be stale.
+        return self.lexicon.find_sense(sense_id, surface, lemma, pos) or self.lexicon.find_sense(
+            sense_id, surface
+        )
+
+    def keys(self, sense_ids: Sequence[str], surface: str, label: Label) -> tuple[str, ...]:
+        """An unknown id stays as it is."""
+        found = [self.find(own, surface, label.lemma, label.pos) for own in sense_ids]
+        pairs = zip(sense_ids, found, strict=True)
+        return tuple(dict.fromkeys(sense[0] if sense else own for own, sense in pairs))
+
+    def add(
+        self,
+        document: LabelledDocument,
+        surface: str,
+        span: tuple[int, int],
+        sense_ids: Sequence[str],
+        lemma: str | None,
+        pos: str | None,
+        label_id: str,
+    ) -> None:
+        """Add a label. Its senses decide the lemma and part of speech, where they are known."""
+        lemma, pos = lemma and lemma_form(lemma), pos if pos in POS_NAMES else None
+        found = [self.find(own, surface, lemma, pos) for own in sense_ids]
+        if known := [sense for sense in found if sense]:
+            _, lemma, pos = max(known, key=lambda sense: (sense[1] == lemma, sense[2] == pos))
+        if pos is None:
+            document.unknown_keys.append(sense_ids[0])
+            return
+        pairs = zip(sense_ids, found, strict=True)
+        keys = tuple(dict.fromkeys(sense[0] if sense else own for own, sense in pairs))
+        document.labels.append(Label(*span, pos, keys, lemma or lemma_form(surface), label_id))
+
+
+def lemma_form(lemma: str) -> str:
+    return lemma.strip().lower().replace(" ", "_")
