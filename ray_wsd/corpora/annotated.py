@@ -17,8 +17,9 @@ from ray_wsd.core.schema import FORMAT_VERSION, FORMAT_VERSION_KEY, INVENTORY_KE
 _PART = re.compile(r"part-[^/]*\.parquet")
 _LABEL_FIELDS = ("start", "end", "sense_key", "confidence", "alternatives")
 _HARD_LABEL_FIELDS = ("start", "end", "sense_key", "lemma", "pos")
-_ROWS_PER_READ = 64
-_BYTES_PER_TABLE = 1_000_000  # of text
+_BATCH_CHARACTERS = 1_000_000
+_CHARACTERS_PER_SPAN = 10
+_MOST_ROWS_PER_READ = 16_384
 
 
 def part_files(location: str) -> list[str]:
@@ -43,35 +44,44 @@ def is_annotated(location: str) -> bool:
 
 def declared_inventory(part: str) -> str | None:
     with _opened(part) as file:
-        return (file.schema_arrow.metadata or {}).get(INVENTORY_KEY, b"").decode() or None
+        metadata = file.schema_arrow.metadata or {}
+    return metadata[INVENTORY_KEY].decode() if FORMAT_VERSION_KEY in metadata else None
 
 
-def read_annotation_batches(part: str, inventory: str) -> Iterator[pa.Table]:
+def read_annotation_batches(location: str, inventory: str) -> Iterator[pa.Table]:
     """The `text` and the label fields of `senses`, for the rows without an error."""
-    columns = ["text", "error", *_columns(_LABEL_FIELDS)]
-    with _checked(part, inventory) as file:
-        held, size = [], 0
-        for batch in file.iter_batches(_ROWS_PER_READ, columns=columns, use_threads=False):
-            held.append(batch.filter(batch["error"].is_null()))
-            size += batch["text"].nbytes
-            if size >= _BYTES_PER_TABLE:
-                yield pa.Table.from_batches(held)
-                held, size = [], 0
-        if held:
-            yield pa.Table.from_batches(held)
+    for part in part_files(location):
+        yield from _batches(part, inventory, ["text", "error"], _LABEL_FIELDS, Counter())
 
 
 def read_documents(part: str, inventory: str, unusable: Counter[str]) -> Iterator[LabelledDocument]:
     """Each row without an error, with the model's answers as its labels."""
-    columns = ["doc_id", "text", "error", *_columns(_HARD_LABEL_FIELDS)]
+    tables = _batches(part, inventory, ["doc_id", "text", "error"], _HARD_LABEL_FIELDS, unusable)
+    for number, row in enumerate(row for table in tables for row in table.to_pylist()):
+        labels = [_label_of(span, f"d{number}") for span in row["senses"]]
+        yield LabelledDocument(row["doc_id"], row["text"], labels)
+
+
+def _batches(
+    part: str, inventory: str, names: list[str], fields: tuple[str, ...], unusable: Counter[str]
+) -> Iterator[pa.Table]:
+    """The rows without an error, with about a million characters of text at a time."""
+    columns = [*names, *_columns(fields)]
     with _checked(part, inventory) as file:
-        batches = file.iter_batches(_ROWS_PER_READ, columns=columns, use_threads=False)
-        for number, row in enumerate(row for batch in batches for row in batch.to_pylist()):
-            if row["error"]:
-                unusable["row that could not be annotated"] += 1
-                continue
-            labels = [_label_of(span, f"d{number}") for span in row["senses"]]
-            yield LabelledDocument(row["doc_id"], row["text"], labels)
+        for index in range(file.num_row_groups):
+            group = file.metadata.row_group(index)
+            chunks = {
+                chunk.path_in_schema: chunk for chunk in map(group.column, range(group.num_columns))
+            }
+            # Repeated texts take no room in a file, but each of their spans is counted.
+            spans = chunks[_columns(("start",))[0]].num_values
+            size = max(chunks["text"].total_uncompressed_size, _CHARACTERS_PER_SPAN * spans, 1)
+            rows = min(max(group.num_rows * _BATCH_CHARACTERS // size, 1), _MOST_ROWS_PER_READ)
+            for batch in file.iter_batches(rows, [index], columns, use_threads=False):
+                good = batch.filter(batch["error"].is_null())
+                if len(good) < len(batch):
+                    unusable["row that could not be annotated"] += len(batch) - len(good)
+                yield pa.Table.from_batches([good])
 
 
 def _label_of(span: dict[str, Any], prefix: str) -> Label:
@@ -87,7 +97,7 @@ def _columns(sense_fields: tuple[str, ...]) -> list[str]:
 def _opened(part: str) -> Iterator[pq.ParquetFile]:
     try:
         with storage.open_binary(part) as stream:
-            yield pq.ParquetFile(stream)
+            yield pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
     except (pa.ArrowInvalid, OSError) as error:
         name = storage.redact(part)
         raise InputError(f"{name} is not a whole Parquet file. Annotate again.") from error

@@ -10,10 +10,10 @@ from xml.etree.ElementTree import Element
 
 from ray_wsd.core import storage
 from ray_wsd.core.records import CorpusStream, Label, LabelledDocument, Span
-from ray_wsd.corpora.labelling import lemma_form
 from ray_wsd.corpora.locations import data_file
 from ray_wsd.corpora.sense_keys import POS_OF_LETTER
 from ray_wsd.corpora.xml_files import error_at, walk
+from ray_wsd.lexicon.inventory import stored_lemma
 
 # Every tenth of the 116 documents in order of name, which spreads each split over the genres.
 _DEV = "c02 e28 f23 g18 h17 j23 j42 k05 k24 m01 p09"
@@ -67,7 +67,7 @@ def read_kaf(path: str, unusable: Counter[str]) -> Iterator[LabelledDocument]:
 def _label_of(term: Element, span: Span, document: str) -> Label | None:
     """None for a word that the Japanese WordNet of the time lacked, since it may have it now."""
     pos = POS_OF_LETTER.get(term.get("pos", "").partition(".")[2])
-    lemma = lemma_form(term.get("lemma", ""))
+    lemma = stored_lemma(term.get("lemma", ""))
     references = (reference.get("reference", "") for reference in term.iter("externalRef"))
     synsets = [match for match in map(_SYNSET.fullmatch, references) if match]
     keys = tuple(f"{lemma}%{match[1]}-{match[2].replace('s', 'a')}" for match in synsets)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from ray_wsd.core.records import POS_NAMES, Label, LabelledDocument
 from ray_wsd.corpora.sense_keys import spelled_out
+from ray_wsd.lexicon.inventory import stored_lemma
 from ray_wsd.lexicon.lexicon import Lexicon
 
 NO_SENSE = "none"
@@ -44,7 +45,7 @@ class Labeller:
         label_id: str,
     ) -> None:
         """Add a label. Its senses decide the lemma and part of speech, where they are known."""
-        lemma, pos = lemma and lemma_form(lemma), pos if pos in POS_NAMES else None
+        lemma, pos = lemma and stored_lemma(lemma), pos if pos in POS_NAMES else None
         found = [self.find(own, surface, lemma, pos) for own in sense_ids]
         if known := [sense for sense in found if sense]:
             _, lemma, pos = max(known, key=lambda sense: (sense[1] == lemma, sense[2] == pos))
@@ -53,8 +54,4 @@ class Labeller:
             return
         pairs = zip(sense_ids, found, strict=True)
         keys = tuple(dict.fromkeys(sense[0] if sense else own for own, sense in pairs))
-        document.labels.append(Label(*span, pos, keys, lemma or lemma_form(surface), label_id))
-
-
-def lemma_form(lemma: str) -> str:
-    return lemma.strip().lower().replace(" ", "_")
+        document.labels.append(Label(*span, pos, keys, lemma or stored_lemma(surface), label_id))

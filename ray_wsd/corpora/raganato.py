@@ -17,16 +17,17 @@ from ray_wsd.core.records import POS_NAMES, Label, LabelledDocument
 from ray_wsd.core.storage import redact
 from ray_wsd.corpora.drafts import Draft
 from ray_wsd.corpora.key_files import read_key_lines
-from ray_wsd.corpora.labelling import Labeller, lemma_form
+from ray_wsd.corpora.labelling import Labeller
 from ray_wsd.corpora.locations import data_file
 from ray_wsd.corpora.sense_keys import POS_OF_LETTER
 from ray_wsd.corpora.xml_files import error_at, walk
+from ray_wsd.lexicon.inventory import stored_lemma
 
 BENCHMARKS = ("ALL", "senseval2", "senseval3", "semeval2007", "semeval2013", "semeval2015")
 TASK_7 = "semeval2007-task7"
 TASK_7_TEXT, TASK_7_GOLD = "eng-coarse-all-words.xml", "dataset21.test.key"
 
-_DATA_SUFFIX = re.compile(r"\.data\.xml(\.\w+)?$")
+_XML_SUFFIX = re.compile(r"(\.data)?\.xml(\.\w+)?$", re.IGNORECASE)
 _TASK_7_NAME = re.compile(rf"{re.escape(TASK_7_TEXT)}(\.\w+)?$")
 
 
@@ -37,7 +38,7 @@ def benchmark_path(name: str) -> str:
 
 
 def gold_path(path: str) -> str:
-    return _TASK_7_NAME.sub(TASK_7_GOLD, _DATA_SUFFIX.sub(".gold.key.txt", path))
+    return _XML_SUFFIX.sub(".gold.key.txt", _TASK_7_NAME.sub(TASK_7_GOLD, path))
 
 
 def gold_beside(path: str) -> str:
@@ -136,4 +137,4 @@ def _read_instance(token: Element, span: tuple[int, int], path: str, line: int) 
             f"in this sentence, the instance {token.text!r} has {token.attrib}. It needs a word, "
             f"an id, a lemma and a pos that is one of {', '.join(POS_NAMES)}.",
         )
-    return Label(*span, pos, (), lemma_form(lemma), instance)
+    return Label(*span, pos, (), stored_lemma(lemma), instance)

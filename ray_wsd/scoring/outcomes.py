@@ -66,4 +66,4 @@ def _credit(gold: tuple[str, ...], keys: tuple[str, ...]) -> float:
 
 def _respelled(keys: tuple[str, ...]) -> set[str]:
     """Some corpora write a satellite adjective's %5 as %3. Its head word still tells it apart."""
-    return {key.replace("%5", "%3") for key in keys}
+    return {key.replace("%5:", "%3:") for key in keys}
