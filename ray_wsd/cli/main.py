@@ -3,10 +3,13 @@
 import click
 
 from ray_wsd.cli.annotate import annotate
+from ray_wsd.cli.concordance import concordance
 from ray_wsd.cli.download import download
 from ray_wsd.cli.evaluate import evaluate
+from ray_wsd.cli.export import export
 from ray_wsd.cli.label_loop import distil, self_train
 from ray_wsd.cli.propagate import propagate
+from ray_wsd.cli.report import report
 from ray_wsd.cli.tag import tag
 from ray_wsd.cli.train import train
 
@@ -18,10 +21,13 @@ def main() -> None:
 
 
 main.add_command(annotate)
+main.add_command(concordance)
 main.add_command(distil)
 main.add_command(download)
 main.add_command(evaluate)
+main.add_command(export)
 main.add_command(propagate)
+main.add_command(report)
 main.add_command(self_train)
 main.add_command(tag)
 main.add_command(train)
