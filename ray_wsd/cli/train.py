@@ -14,12 +14,21 @@ from ray_wsd.cli.value_lists import ListsCommand
 def train(**given: Any) -> None:
     """Train a model on Ray Train, and save the step that scores best on the dev corpora.
 
-    A CORPUS is a name such as semcor, a file X.data.xml beside its X.gold.key.txt, or (for
-    --train) a folder that `annotate` wrote. Public data that is missing is downloaded. What is
-    not given comes from the preset.
+    A CORPUS is a name such as semcor, a labelled file (JSONL, CoNLL-U, UFSAC or Raganato's XML),
+    a folder of such files, or a folder that `annotate` wrote. Public data that is missing is
+    downloaded. What is not given comes from the preset.
     """
-    preset = options.preset_name(given)
-    recipe, compute = options.recipe_of(preset, given), options.compute_of(given)
+    from ray_wsd.model.training.corrections import are_corrections
+
+    preset, compute = options.preset_name(given), options.compute_of(given)
+    if not given["preset"] and are_corrections(options.recipe_of(preset, given)):
+        preset = "corrections"
+        click.echo(
+            "With so few labels, only the labelled words change. "
+            "--preset fine-tune trains the whole network.",
+            err=True,
+        )
+    recipe = options.recipe_of(preset, given)
     with options.running(preset, given) as (output, if_exists, report):
         from ray_wsd.distributed.train import train as run
 

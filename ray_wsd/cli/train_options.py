@@ -27,8 +27,9 @@ _MODELS_FOLDER = "~/ray-wsd-models"
 _INTERRUPTED = 130
 # The options that set one field of the recipe each.
 _FIELDS = {
-    "train": "train",
     "dev": "dev",
+    "inventory": "inventory",
+    "language": "language",
     "init": "init",
     "encoder": "architecture.encoder",
     "vectors": "vectors",
@@ -54,15 +55,27 @@ def together(*options: Decorator) -> Decorator:
 
 
 recipe_options = together(
-    click.option("--train", metavar="CORPUS...", multiple=True, help="What to learn from."),
+    click.option(
+        "--train",
+        metavar="CORPUS...",
+        multiple=True,
+        help="What to learn from. CORPUS:0.3 or CORPUS:2 gives a corpus a weight.",
+    ),
     click.option("--dev", metavar="CORPUS...", multiple=True, help="What chooses the best step."),
     click.option(
         "--preset",
         metavar="NAME",
-        help="The recipe that the other options change: default, tiny, fine-tune, vial2018, "
-        "teacher or student. [default: fine-tune with --init, teacher with --encoder]",
+        help="The recipe that the other options change: default, tiny, fine-tune, corrections, "
+        "vial2018, teacher or student. [default: fine-tune with --init, or corrections for a few "
+        "labels; teacher with --encoder]",
     ),
     click.option("--init", metavar="MODEL", help="A model folder to start from, or `bundled`."),
+    click.option(
+        "--inventory",
+        metavar="TABLE|omw:LANG",
+        help="The senses: a CSV or TSV table, or a wordnet such as omw:jpn. [default: WordNet]",
+    ),
+    click.option("--language", metavar="CODE", help="The table's language. [default: en]"),
     click.option("--encoder", metavar="NAME", help="A Hugging Face encoder, for the BiLSTM."),
     click.option("--freeze", is_flag=True, help="Leave the encoder or word vectors as they are."),
     click.option("--vectors", metavar="FILE", help="Word vectors: a file, `spacy` or `glove`."),
@@ -123,7 +136,7 @@ def preset_name(given: dict[str, Any]) -> str:
 
 def recipe_of(preset: str, given: dict[str, Any]) -> "Recipe":
     from ray_wsd.model.folder import BUNDLED_MODEL
-    from ray_wsd.model.training.overrides import override, parse_setting
+    from ray_wsd.model.training.overrides import override, parse_setting, split_weights
     from ray_wsd.model.training.recipe import PRESETS
 
     if preset not in PRESETS:
@@ -135,6 +148,8 @@ def recipe_of(preset: str, given: dict[str, Any]) -> "Recipe":
             changes.update([parse_setting(f"{field}={value}")])
         elif value:
             changes[field] = value
+    if given.get("train"):
+        changes |= split_weights(given["train"])
     changes.update(map(parse_setting, given["settings"]))
     if changes.get("init") == "bundled":
         changes["init"] = str(BUNDLED_MODEL)

@@ -4,8 +4,10 @@ import logging
 import tempfile
 import threading
 import time
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from functools import partial
 from typing import Any
 
 import ray
@@ -18,6 +20,7 @@ from ray.util.queue import Empty, Queue
 from ray_wsd.core.errors import WsdError
 from ray_wsd.distributed.address import ClusterError, cluster_address
 from ray_wsd.distributed.connect import connect
+from ray_wsd.distributed.placement import Resources, place
 from ray_wsd.distributed.process_group import torch_config
 from ray_wsd.distributed.train_placement import Compute, place_trainers
 from ray_wsd.model.network.transformer import TransformerEncoder
@@ -32,7 +35,7 @@ _PATIENCE_SECONDS = 60
 
 
 class RayWorkers(Workers):
-    """The driver alone reads the corpora, so the workers need to share only the output folder."""
+    """They need to share only the output folder: the driver reads what they cannot see."""
 
     def __init__(self, compute: Compute, cleanup: ExitStack) -> None:
         super().__init__(compute.device)
@@ -45,7 +48,24 @@ class RayWorkers(Workers):
             cpus = max(int(get_num_cpus()), wanted.workers or 1)
         cluster = self._cleanup.enter_context(connect(self._compute.address, cpus=cpus))
         cluster.check_output(folder.uri)
+        self._cluster = cluster
         self._placement = place_trainers(cluster.nodes(), cluster.possible_nodes(), wanted)
+
+    def spread(
+        self, function: Callable[[Any], Any], items: Sequence[Any], reads: Sequence[str]
+    ) -> Iterator[Any]:
+        """One Ray Data stage, on the CPUs that are up."""
+        from ray_wsd.distributed.actor_pool import map_on_actors
+
+        try:
+            self._cluster.check_inputs(reads)
+            placement = place(
+                self._cluster.nodes(), Resources(None, "cpu"), len(items), can_grow=False
+            )
+        except ClusterError:
+            return super().spread(function, items, reads)
+        results = map_on_actors(partial(_on_any_device, function), items, placement, "cpu")
+        return (result for result, _device in results)
 
     def train(self, prepared: Prepared, folder: RunFolder, monitor: TrainingMonitor) -> None:
         count, cpus, gpus = self._placement
@@ -77,6 +97,10 @@ class RayWorkers(Workers):
             ),
         )
         _fit(trainer, updates, monitor)
+
+
+def _on_any_device(function: Callable[[Any], Any], _device: str) -> Callable[[Any], Any]:
+    return function
 
 
 class _StoppableTrainer(TorchTrainer):

@@ -31,10 +31,13 @@ def recipe_and_command(output, **settings):
 def test_two_workers_make_the_same_update_as_one(tmp_path):
     # Some batches have an odd number of windows, so the shares are unequal.
     settings = {"steps": 5, "batch_tokens": 45, "dropout": 0.0, "evaluations": 1}
+    settings["shard_characters"] = 250  # so that Ray Data prepares shards, and the workers stream
     recipe, command = recipe_and_command(tmp_path / "two", **settings)
     result = subprocess.run(command, capture_output=True, text=True, timeout=600)
     assert result.returncode == 0, result.stderr
     ours = ("Preparing", "  two_words", "Training on 2 Ray workers", "Waiting", "Step ", "Kept")
+    ours += ("The corpora are large", "Building")
+    assert "Building" in result.stderr
     assert [line for line in result.stderr.splitlines() if not line.startswith(ours)] == []
     run_training(recipe, tmp_path / "one")
 

@@ -1,5 +1,7 @@
 """How labels, gold or annotated, become the choices that training learns from."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -7,8 +9,8 @@ import torch
 from ray_wsd.bulk.run import annotate_collection
 from ray_wsd.core.errors import InputError
 from ray_wsd.core.records import Corpus, Label, LabelledDocument
-from ray_wsd.corpora.annotated import read_annotations
 from ray_wsd.model.decisions import NO_SENSE, ReadingOptions
+from ray_wsd.model.training.data import gather
 from ray_wsd.model.training.examples import build_examples
 from ray_wsd.model.training.labelled_texts import from_annotations, from_corpus
 from ray_wsd.model.training.objective import _loss
@@ -51,7 +53,6 @@ def test_only_what_a_corpus_settles_gives_a_loss(lexicon):
     ]
     examples = gold(lexicon, LabelledDocument("d", TEXT, labels, [span(TEXT, "will")]))
     assert surfaces(examples, examples.senses, TEXT) == ["take", "bank"]
-    assert "1 key that wordnet-3.0 lacks" in examples.summary[0]
 
     readings = examples.readings
     options = ReadingOptions.of(lexicon.forms, readings.spans, readings.sources).entries
@@ -126,13 +127,16 @@ def test_soft_labels_need_alternatives(lexicon, annotator):
         silver(lexicon, annotator.annotate([TEXT]), use="soft")
 
 
-def test_a_folder_is_read_only_if_finished_and_of_the_same_inventory(tmp_path):
+def test_a_folder_is_read_only_if_finished_and_of_the_same_inventory(tmp_path, lexicon):
     (tmp_path / "in.jsonl").write_text('{"text": "Dogs bark."}\n{"text": "Cats"}\nbroken\n')
     out = tmp_path / "out"
     annotate_collection(tmp_path / "in.jsonl", out)
-    assert read_annotations(str(out), "wordnet-3.0")["text"].to_pylist() == ["Dogs bark.", "Cats"]
-    with pytest.raises(InputError, match=r"senses of wordnet-3\.0, not other"):
-        read_annotations(str(out), "other")
+    recipe = Recipe(train=(str(out),))
+    (shard,) = gather(recipe, lexicon, None).shards
+    assert shard.load().passage.tokens.forms == ["Dogs", "bark", ".", "Cats"]
+    other = replace(lexicon, inventory=replace(lexicon.inventory, name="other"))
+    with pytest.raises(InputError, match=r"out has senses of wordnet-3\.0, not other"):
+        gather(recipe, other, None)
     (out / "_SUCCESS").unlink()
     with pytest.raises(InputError, match="has not finished"):
-        read_annotations(str(out), "wordnet-3.0")
+        gather(recipe, lexicon, None)

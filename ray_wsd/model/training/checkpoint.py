@@ -17,7 +17,7 @@ FORMAT_VERSION = 1
 @dataclass
 class Score:
     step: int
-    f1: float  # the mean over the dev corpora
+    f1: float | None  # the mean over the dev corpora, if there are any
     by_corpus: dict[str, float]
 
 
@@ -30,7 +30,7 @@ class Progress:
     @property
     def best(self) -> Score:
         """The latest of the best: it has trained longest."""
-        return max(reversed(self.scores), key=lambda score: score.f1)
+        return max(reversed(self.scores), key=lambda score: score.f1 or 0)
 
 
 def save_checkpoint(

@@ -1,4 +1,4 @@
-"""All the training corpora as one passage, with their labels laid over our own tokens."""
+"""Training texts as one passage, with their labels laid over our own tokens."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ray_wsd.core.errors import InputError
 from ray_wsd.core.ragged import Ragged, offsets_of
 from ray_wsd.lexicon.inventory import Inventory
 from ray_wsd.lexicon.lexicon import Lexicon
@@ -23,12 +22,12 @@ class Examples:
     readings: Choices
     senses: Choices
     uses_prior: np.ndarray  # (windows,)
-    epoch: np.ndarray  # the windows of one epoch, each as often as its corpus was named
-    summary: list[str]  # a line for each corpus
+    repeats: np.ndarray  # (windows,) how often an epoch takes each; 0 if it teaches nothing
+    tokens: np.ndarray  # how many each of the labelled texts brought
 
 
 def build_examples(
-    corpora: list[LabelledTexts], repeats: list[int], lexicon: Lexicon, recipe: Recipe
+    corpora: list[LabelledTexts], weights: list[float], lexicon: Lexicon, recipe: Recipe
 ) -> Examples:
     texts = [text for corpus in corpora for text in corpus.texts]
     passage = Passage.of(texts, lexicon.forms, recipe.architecture)
@@ -44,18 +43,15 @@ def build_examples(
         passage = replace(passage, windows=_cut(passage.windows, recipe.cut_sentences))
         readings, senses = readings.within(passage), senses.within(passage)
 
-    useful = np.flatnonzero(readings.by_window.lengths + senses.by_window.lengths)
-    if not len(useful):
-        lines = "".join(f"\n  {_describe(corpus, 0)}" for corpus in corpora)
-        raise InputError(f"The training corpora hold no usable label.{lines}")
+    is_useful = readings.by_window.lengths + senses.by_window.lengths > 0
     owners = np.searchsorted(first_tokens, passage.windows.core_offsets[:-1], side="right") - 1
     return Examples(
         passage,
         readings,
         senses,
         np.array([corpus.uses_prior for corpus in corpora])[owners],
-        np.repeat(useful, np.array(repeats)[owners[useful]]),
-        list(map(_describe, corpora, np.diff(first_tokens))),
+        np.array(weights, np.float64)[owners] * is_useful,
+        np.diff(first_tokens),
     )
 
 
@@ -72,13 +68,6 @@ def _cut(windows: Windows, tokens: int) -> Windows:
     offsets = np.append(windows.starts[kept], windows.core_offsets[-1])
     neighbours = np.searchsorted(kept, windows.neighbours[:, kept])
     return Windows(offsets, offsets[:-1], np.minimum(np.diff(offsets), tokens), neighbours)
-
-
-def _describe(corpus: LabelledTexts, tokens: int) -> str:
-    usable = int(((corpus.senses.lengths > 0) & (corpus.weights > 0)).sum())
-    reasons = "; ".join(f"{n:,} {reason}" for reason, n in corpus.unusable.most_common())
-    line = f"{corpus.name}: {tokens:,} tokens, {usable:,} sense labels"
-    return f"{line} (not used: {reasons})" if reasons else line
 
 
 def _place_labels(

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -14,6 +16,8 @@ from ray_wsd.core.ragged import Ragged, offsets_of, owners_of
 from ray_wsd.core.records import POS_NAMES, Corpus
 from ray_wsd.lexicon.inventory import Inventory
 from ray_wsd.model.training.recipe import SilverLabels
+
+OVER_CAP = "over the cap for its sense"
 
 
 @dataclass(frozen=True)
@@ -27,7 +31,55 @@ class LabelledTexts:
     weights: np.ndarray  # (labels,) of the sense loss; 0 skips it
     senseless: np.ndarray | None  # (3, spans); None if that is every word without a label
     uses_prior: bool
-    unusable: Counter[str]
+    # (labels,) random numbers, under a cap: of each sense's labels, those with the lowest stay.
+    lots: np.ndarray | None = None
+    unusable: Counter[str] = field(default_factory=Counter)  # by reason
+    strays: Counter[str] = field(default_factory=Counter)  # by key that the inventory lacks
+
+    @property
+    def characters(self) -> int:
+        return sum(map(len, self.texts))
+
+    @property
+    def usable(self) -> np.ndarray:
+        """The labels that teach a sense."""
+        return np.flatnonzero((self.senses.lengths > 0) & (self.weights > 0))
+
+    def leading_senses(self, labels: np.ndarray) -> np.ndarray:
+        return self.senses.values[self.senses.offsets[labels]]
+
+    def capped(self, highest_lots: np.ndarray) -> LabelledTexts:
+        """`highest_lots` is (senses,)."""
+        if self.lots is None:
+            return self
+        rows, weights = self.usable, self.weights.copy()
+        weights[rows[self.lots[rows] > highest_lots[self.leading_senses(rows)]]] = 0
+        return replace(self, weights=weights)
+
+    def split(self, characters: int) -> Iterator[LabelledTexts]:
+        """Runs of whole texts of about this size, without the counts of what was left out."""
+        starts = offsets_of(np.array([len(text) for text in self.texts], np.int64))[:-1]
+        cuts = np.flatnonzero(np.diff(starts // characters, prepend=-1)).tolist()
+        for first, stop in pairwise([*cuts, len(self.texts)]):
+            shift = np.array([[first], [0], [0]])
+            rows = np.arange(*np.searchsorted(self.places[0], [first, stop]))
+            senseless = self.senseless
+            if senseless is not None:
+                senseless = (
+                    senseless[:, slice(*np.searchsorted(senseless[0], [first, stop]))] - shift
+                )
+            yield LabelledTexts(
+                self.name,
+                self.texts[first:stop],
+                self.places[:, rows] - shift,
+                self.pos[rows],
+                self.senses.take(rows),
+                Ragged(self.shares, self.senses.offsets).take(rows).values,
+                self.weights[rows],
+                senseless,
+                self.uses_prior,
+                None if self.lots is None else self.lots[rows],
+            )
 
 
 def from_corpus(corpus: Corpus, inventory: Inventory) -> LabelledTexts:
@@ -35,7 +87,7 @@ def from_corpus(corpus: Corpus, inventory: Inventory) -> LabelledTexts:
     key_counts = np.array([len(label.keys) for label in labels], np.int64)
     senses = inventory.sense_ids([key for label in labels for key in label.keys])
     usable, _ = _of_one_entry(Ragged(senses, offsets_of(key_counts)), inventory)
-    lost = int(((key_counts > 0) & (usable.lengths == 0)).sum())
+    lost = np.flatnonzero((key_counts > 0) & (usable.lengths == 0))
     numbered = list(enumerate(corpus.documents))
     places = [(n, label.start, label.end) for n, doc in numbered for label in doc.labels]
     senseless = [(n, *span) for n, doc in numbered for span in doc.senseless]
@@ -49,12 +101,18 @@ def from_corpus(corpus: Corpus, inventory: Inventory) -> LabelledTexts:
         np.ones(len(labels), np.float32),
         np.array(senseless, np.int64).reshape(-1, 3).T,
         corpus.natural_frequencies,
-        corpus.unusable + Counter({f"key that {inventory.name} lacks": lost}),
+        unusable=corpus.unusable + Counter({f"key that {inventory.name} lacks": len(lost)}),
+        strays=Counter(labels[row].keys[0] for row in lost)
+        + Counter(key for document in corpus.documents for key in document.unknown_keys),
     )
 
 
 def from_annotations(
-    name: str, table: pa.Table, inventory: Inventory, options: SilverLabels, seed: int
+    name: str,
+    table: pa.Table,
+    inventory: Inventory,
+    options: SilverLabels,
+    seed: int | Sequence[int],
 ) -> LabelledTexts:
     """`table` has the `text` and `senses` columns of annotated Parquet."""
     spans = pc.list_flatten(table["senses"])
@@ -88,10 +146,12 @@ def from_annotations(
 
     unusable = Counter({"confidence at or below the threshold": int((weights == 0).sum())})
     unusable[f"key that {inventory.name} lacks"] = int((chosen < 0).sum())
+    lots = None
     if options.cap_per_sense is not None:
-        surplus = _beyond_cap(chosen, np.flatnonzero(weights), options.cap_per_sense, seed)
+        lots, rows = np.random.default_rng(seed).random(len(spans)), np.flatnonzero(weights)
+        surplus = rows[~is_within_cap(chosen[rows], lots[rows], options.cap_per_sense)]
         weights[surplus] = 0
-        unusable["over the cap for its sense"] = len(surplus)
+        unusable[OVER_CAP] = len(surplus)
     documents = owners_of(pc.list_value_length(table["senses"]).to_numpy())
     return LabelledTexts(
         name,
@@ -103,6 +163,7 @@ def from_annotations(
         weights,
         None,
         True,
+        lots,
         +unusable,
     )
 
@@ -116,8 +177,9 @@ def _of_one_entry(senses: Ragged, inventory: Inventory) -> tuple[Ragged, np.ndar
     return Ragged(senses.values[known[is_kept]], offsets_of(counts)), known[is_kept]
 
 
-def _beyond_cap(senses: np.ndarray, labels: np.ndarray, cap: int, seed: int) -> np.ndarray:
-    shuffled = np.random.default_rng(seed).permutation(labels)
-    grouped = shuffled[np.argsort(senses[shuffled], kind="stable")]
-    ranks = np.arange(len(grouped)) - np.searchsorted(senses[grouped], senses[grouped])
-    return grouped[ranks >= cap]
+def is_within_cap(senses: np.ndarray, lots: np.ndarray, cap: int) -> np.ndarray:
+    """(labels,) whether each has one of the `cap` lowest lots of its sense."""
+    order = np.lexsort((lots, senses))
+    ranks = np.empty(len(order), np.int64)
+    ranks[order] = np.arange(len(order)) - np.searchsorted(senses[order], senses[order])
+    return ranks < cap

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from dataclasses import asdict, replace
-from functools import lru_cache
 from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
@@ -18,6 +17,7 @@ from ray_wsd.core import storage
 from ray_wsd.model.engines.torch_engine import TorchEngine, torch_device
 from ray_wsd.model.folder import Model
 from ray_wsd.model.training import checkpoint
+from ray_wsd.model.training.batches import Batches
 from ray_wsd.model.training.checkpoint import Progress, Score
 from ray_wsd.model.training.preparation import Prepared
 from ray_wsd.model.weights import SENSE_BIAS, SENSE_TABLE, SYNSET_COUNTS, compress
@@ -27,6 +27,7 @@ _LARGEST_GRADIENT = 2.0
 _WEIGHT_DECAY = 0.01
 # An entry's bias is a single number, which a few sightings must be able to move.
 _ENTRY_BIAS_LEARNING_RATE = 0.02
+_CORRECTED_BIAS_LEARNING_RATE = 0.1  # It alone can then put a reading right.
 
 
 class Step(NamedTuple):
@@ -46,17 +47,21 @@ class Trainer:
         self._is_shared = distributed.is_available() and distributed.is_initialized()
         self.rank = distributed.get_rank() if self._is_shared else 0
         self._workers = distributed.get_world_size() if self._is_shared else 1
-        self._optimiser = self._new_optimiser()
+        self._optimiser = self._new_optimiser(is_streamed=len(prepared.data.shards) > 1)
         self._scaler = torch.amp.GradScaler(enabled=self._device.type == "cuda", init_scale=1024)
-        self._epoch = lru_cache(maxsize=1)(self._plan_epoch)
+        self._batches = Batches(prepared.data.shards, self._recipe)
+        self._calibration = prepared.calibration
         self.progress = Progress()
 
-        self._epoch_steps = len(self._epoch(0))
-        self.total_steps = self._recipe.steps or math.ceil(self._recipe.epochs * self._epoch_steps)
+        epoch_steps = self._batches.epoch_steps
+        self.total_steps = self._recipe.steps or math.ceil(self._recipe.epochs * epoch_steps)
         # One divisor for all batches and workers, so that each label counts the same.
-        examples = self._objective.examples
-        labels = examples.senses.by_window.lengths[examples.epoch].sum()
-        self._labels_per_step = max(1.0, float(labels) / self._epoch_steps)
+        self._labels_per_step = max(1.0, self._batches.labels_per_step)
+
+    @property
+    def kept(self) -> Score:
+        """The step whose weights become the model. No dev score outweighs a user's corrections."""
+        return self.progress.scores[-1] if self._recipe.corrections else self.progress.best
 
     def steps(self) -> Iterator[Step]:
         if self._recipe.init and self.progress.step == 0 and self.rank == 0:
@@ -87,6 +92,8 @@ class Trainer:
             architecture=architecture,
             gloss_encoder=recipe.gloss_encoder and storage.name_of(recipe.gloss_encoder),
             train=tuple(map(storage.name_of, recipe.train)),
+            weights=tuple((storage.name_of(name), weight) for name, weight in recipe.weights),
+            inventory=recipe.inventory and storage.name_of(recipe.inventory),
             dev=tuple(map(storage.name_of, recipe.dev)),
             init=recipe.init and storage.name_of(recipe.init),
             vectors=recipe.vectors and storage.name_of(recipe.vectors),
@@ -97,8 +104,10 @@ class Trainer:
             self._objective.lexicon,
             compress({name: value.cpu().numpy() for name, value in weights.items()}),
             self._objective.tagger.encoder.to_files(),
-            training={"recipe": asdict(shown), "best": asdict(self.progress.best)},
+            training={"recipe": asdict(shown), "best": asdict(self.kept)},
         )
+        if self._calibration:
+            return replace(model, calibration=self._calibration)
         return self._dev.calibrated(model, TorchEngine.load(model, str(self._device)))
 
     def _is_scored(self, number: int) -> bool:
@@ -107,38 +116,29 @@ class Trainer:
         count = self._recipe.evaluations
         return number * count // self.total_steps > (number - 1) * count // self.total_steps
 
-    def _new_optimiser(self) -> torch.optim.Optimizer:
+    def _new_optimiser(self, is_streamed: bool) -> torch.optim.Optimizer:
         recipe = self._recipe
         pretrained = self._objective.tagger.encoder.pretrained_parameters()
         entry_bias = self._objective.tagger.entry_bias
         known = set(map(id, [*pretrained, entry_bias]))
-        new = [p for p in self._objective.parameters() if id(p) not in known]
+        new = [p for p in self._objective.parameters() if p.requires_grad and id(p) not in known]
+        bias_rate = (
+            _CORRECTED_BIAS_LEARNING_RATE if recipe.corrections else _ENTRY_BIAS_LEARNING_RATE
+        )
         groups = [
             {"params": new, "peak": recipe.learning_rate},
-            {"params": [entry_bias], "peak": _ENTRY_BIAS_LEARNING_RATE},
+            {"params": [entry_bias], "peak": bias_rate},
         ]
         if recipe.pretrained_learning_rate > 0:
             groups.append({"params": pretrained, "peak": recipe.pretrained_learning_rate})
         else:
-            self._objective.tagger.encoder.freeze(remember=True)
+            self._objective.tagger.encoder.freeze(remember=not is_streamed)
         decay = _WEIGHT_DECAY if recipe.optimiser == "adamw" else 0
         return torch.optim.AdamW(groups, weight_decay=decay, fused=True)
 
-    def _plan_epoch(self, epoch: int) -> list[np.ndarray]:
-        """The same on every worker, and as many batches in every epoch."""
-        examples = self._objective.examples
-        random = np.random.default_rng([self._recipe.seed, epoch])
-        shuffled, windows = random.permutation(examples.epoch), examples.passage.windows
-        longest_first = shuffled[np.argsort(-windows.lengths[shuffled], kind="stable")]
-        if size := self._recipe.batch_sentences:
-            batches = np.split(longest_first, range(size, len(longest_first), size))
-        else:
-            batches = windows.batches(longest_first, self._recipe.batch_tokens)
-        return [batches[number] for number in random.permutation(len(batches))]
-
     def _learn(self, step: int) -> Tensor:
-        epoch, number = divmod(step, self._epoch_steps)
-        batch = self._epoch(epoch)[number]
+        examples, batch = self._batches[step]
+        self._objective.use(examples)
         # Seeding each step makes a resumed run the same as an unbroken one.
         seeds = np.random.SeedSequence([self._recipe.seed, step, self.rank])
         torch.manual_seed(int(seeds.generate_state(1)[0]))
@@ -172,9 +172,11 @@ class Trainer:
         beside_engine = {name: weights[name].cpu().numpy() for name in names}
         model = Model(self._recipe.architecture, objective.lexicon, beside_engine, {})
         by_corpus = self._dev.f1(model, TorchEngine(objective.tagger, weights[SENSE_TABLE]))
-        score = Score(self.progress.step, fmean(by_corpus.values()), by_corpus)
+        score = Score(
+            self.progress.step, fmean(by_corpus.values()) if by_corpus else None, by_corpus
+        )
         self.progress.scores.append(score)
-        if self.progress.best is score:
+        if self.kept is score:
             frozen = {k for k, p in objective.tagger.named_parameters() if not p.requires_grad}
             self.progress.best_weights = {
                 name: weights[name].to("cpu", copy=True) for name in weights.keys() - frozen

@@ -1,5 +1,7 @@
 """The loss on a batch of windows."""
 
+import math
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -8,6 +10,7 @@ from ray_wsd.core.ragged import Ragged
 from ray_wsd.lexicon.lexicon import Lexicon
 from ray_wsd.model.decisions import NO_SENSE, ReadingOptions
 from ray_wsd.model.network.encoder import send
+from ray_wsd.model.network.sense_shifts import SenseShifts
 from ray_wsd.model.network.sense_softmax import SenseSoftmax
 from ray_wsd.model.network.sense_vectors import SenseVectors
 from ray_wsd.model.network.tagger import Tagger
@@ -18,24 +21,29 @@ from ray_wsd.model.training.examples import Examples
 from ray_wsd.model.training.recipe import Recipe
 from ray_wsd.model.weights import SYNSET_COUNTS
 
+SenseHead = SenseVectors | SenseSoftmax | SenseShifts
+# A correction is learnt at this probability. To push on would only disturb the word's other uses.
+_SURE_ENOUGH = 0.75
+
 
 class Objective(nn.Module):
     """Everything that training changes."""
 
+    examples: Examples
+
     def __init__(
         self,
         tagger: Tagger,
-        sense_head: SenseVectors | SenseSoftmax,
-        examples: Examples,
+        sense_head: SenseHead,
         lexicon: Lexicon,
         synset_counts: np.ndarray,
         recipe: Recipe,
     ) -> None:
         super().__init__()
         self.tagger, self.sense_head = tagger, sense_head
-        self.examples, self.lexicon, self._recipe = examples, lexicon, recipe
+        self.lexicon, self._recipe = lexicon, recipe
         self._synset_counts = synset_counts
-        self._described = tagger.encoder.describe(examples.passage)
+        self._least_loss = -math.log(_SURE_ENOUGH) if recipe.corrections else -math.inf
         tagger.readings_train_encoder = recipe.pos_task
         if recipe.supersense_weight:
             classes = int(lexicon.inventory.synset_supersenses.max()) + 1
@@ -48,18 +56,29 @@ class Objective(nn.Module):
             weights[SYNSET_COUNTS] = torch.from_numpy(self._synset_counts)
         return weights
 
+    def use(self, examples: Examples) -> None:
+        """Take windows from these from now on."""
+        if examples is not getattr(self, "examples", None):
+            self.examples = examples
+            self._described = self.tagger.encoder.describe(examples.passage)
+
     def forward(self, windows: np.ndarray) -> Tensor:
         """The sum of the weighted losses of every known reading and sense."""
         readings, senses = self.examples.readings, self.examples.senses
         own_readings, own_senses = readings.by_window.take(windows), senses.by_window.take(windows)
         read, sensed = readings.spans[own_readings.values], senses.spans[own_senses.values]
-        spans = Spans(np.append(read.first, sensed.first), np.append(read.last, sensed.last))
+        first, last = np.append(read.first, sensed.first), np.append(read.last, sensed.last)
         rows = np.append(own_readings.owners, own_senses.owners)
-        scores, queries = self.tagger(self.examples.passage, self._described, windows, spans, rows)
-        reading_logits = self._reading_logits(own_readings.values, scores[: len(read)])
+        # Most spans have both choices, and go through the head once.
+        distinct, places = np.unique(np.stack([rows, first, last]), axis=1, return_inverse=True)
+        scores, queries = self.tagger(
+            self.examples.passage, self._described, windows, Spans(*distinct[1:]), distinct[0]
+        )
+        of_readings, of_senses = send(places.ravel(), scores).split([len(read), len(sensed)])
+        logits = self._reading_logits(own_readings.values, scores.index_select(0, of_readings))
         uses_prior = self.examples.uses_prior[windows][own_senses.owners]
-        return _loss(readings, own_readings.values, reading_logits) + self._sense_loss(
-            own_senses.values, queries[len(read) :], uses_prior
+        return _loss(readings, own_readings.values, logits, self._least_loss) + self._sense_loss(
+            own_senses.values, queries.index_select(0, of_senses), uses_prior
         )
 
     def _sense_loss(self, rows: np.ndarray, queries: Tensor, uses_prior: np.ndarray) -> Tensor:
@@ -76,7 +95,8 @@ class Objective(nn.Module):
         if isinstance(self.sense_head, SenseSoftmax):
             loss = loss_over(self.sense_head(queries), self.sense_head.synset_rows[synsets])
         else:
-            loss = _loss(senses, rows, self._sense_logits(options, queries, uses_prior))
+            logits = self._sense_logits(options, queries, uses_prior)
+            loss = _loss(senses, rows, logits, self._least_loss)
         if weight := self._recipe.supersense_weight:
             guesses = self.supersenses(queries).float().log_softmax(dim=1)
             loss = loss + weight * loss_over(guesses, inventory.synset_supersenses[synsets])
@@ -107,10 +127,16 @@ class Objective(nn.Module):
         return products.float().sum(dim=1) + send(priors, queries)
 
 
-def _loss(choices: Choices, rows: np.ndarray, logits: Tensor, normalise: bool = True) -> Tensor:
+def _loss(
+    choices: Choices,
+    rows: np.ndarray,
+    logits: Tensor,
+    least: float = -math.inf,
+    normalise: bool = True,
+) -> Tensor:
     """Cross-entropy with a distribution; with several acceptable answers, -log of their total.
 
-    Without `normalise`, the logits are log probabilities already.
+    Without `normalise`, the logits are log probabilities. A loss below `least` teaches nothing.
     """
     targets: Ragged = choices.targets.take(rows)
     width, owners = int(targets.lengths.max(initial=1)), targets.owners
@@ -127,4 +153,4 @@ def _loss(choices: Choices, rows: np.ndarray, logits: Tensor, normalise: bool = 
     shares = padded(send(targets.values, logits).float(), 0)
     any_of = log_probabilities.masked_fill(shares == 0, IMPOSSIBLE).logsumexp(dim=1)
     losses = -torch.where(shares.sum(dim=1) > 1.5, any_of, (shares * log_probabilities).sum(dim=1))
-    return (losses * send(choices.weights[rows], logits)).sum()
+    return (losses.clamp(min=least) * send(choices.weights[rows], logits)).sum()

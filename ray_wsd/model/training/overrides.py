@@ -1,16 +1,24 @@
 """Changes to a recipe, named as on a command line: `architecture.lstm_units`."""
 
 import math
+import re
+from collections.abc import Sequence
 from dataclasses import fields, is_dataclass, replace
+from statistics import fmean
 from types import NoneType
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
+from ray_wsd.core import storage
 from ray_wsd.core.errors import WsdError
+from ray_wsd.lexicon.inventory import OMW_PREFIX
 from ray_wsd.model.training.recipe import Recipe
+from ray_wsd.text.languages import language_code
 
 # The second setting of each pair, if it is set, takes the place of the first.
 _RIVALS = {"epochs": "steps", "batch_tokens": "batch_sentences", "evaluations": "evaluate_every"}
+_WEIGHT = re.compile(r":(-?[0-9]*\.?[0-9]+(?:e-?[0-9]+)?)$")
 _BILSTM_ONLY = ("lstm_units", "lstm_layers", "attention", "words_only", "context_windows")
+_NETWORK_ONLY = ("pretrained_learning_rate", "supersense_weight")
 
 
 def flatten(settings: Any) -> dict[str, Any]:
@@ -35,10 +43,42 @@ def override(recipe: Recipe, changes: dict[str, Any]) -> Recipe:
     # All at once, since some settings are valid only together.
     inner = {part: replace(getattr(recipe, part), **own) for part, own in parts.items() if part}
     recipe = replace(recipe, **inner, **parts[""])
+    if recipe.inventory and not recipe.init:
+        recipe = _for_inventory(recipe, changes)
     for name in changes:
         if reason := _why_ignored(recipe, name):
             raise WsdError(f"{name} would have no effect, because {reason}. Leave one of them out.")
     return recipe
+
+
+def _for_inventory(recipe: Recipe, changes: dict[str, Any]) -> Recipe:
+    """Drop what a preset brings for Princeton WordNet and for English."""
+    if not {"train", "dev"} <= changes.keys():
+        raise WsdError(
+            "The preset's corpora are labelled with WordNet's senses. With --inventory, give "
+            "--train and --dev too."
+        )
+    defaults: dict[str, Any] = {}
+    is_omw = str(recipe.inventory).startswith(OMW_PREFIX)
+    if not is_omw:
+        defaults["gloss_encoder"] = None
+    is_english = not is_omw and language_code(recipe.language or "en") == "en"
+    if not (is_english or recipe.architecture.encoder or changes.get("vectors")):
+        defaults |= {"vectors": None, "pretrained_learning_rate": recipe.learning_rate}
+    return replace(recipe, **{name: defaults[name] for name in defaults.keys() - changes.keys()})
+
+
+def split_weights(corpora: Sequence[str]) -> dict[str, Any]:
+    """The changes for training corpora that may be written NAME:WEIGHT."""
+    pairs = []
+    for text in corpora:
+        if (found := _WEIGHT.search(text)) and not storage.exists(text):
+            pairs.append((text[: found.start()], float(found[1])))
+        else:
+            pairs.append((text, 1.0))
+    names = tuple(name for name, _ in pairs)
+    means = {name: fmean(weight for own, weight in pairs if own == name) for name in names}
+    return {"train": names, "weights": tuple(item for item in means.items() if item[1] != 1)}
 
 
 def parse_setting(text: str) -> tuple[str, Any]:
@@ -72,8 +112,13 @@ def parse_setting(text: str) -> tuple[str, Any]:
 
 def _why_ignored(recipe: Recipe, name: str) -> str | None:
     is_for_vectors = name in ("vectors", "vocabulary_size")
-    if recipe.init and (is_for_vectors or name.startswith(("architecture.", "gloss_encoder"))):
+    is_for_model = name.startswith(("architecture.", "gloss_encoder", "inventory", "language"))
+    if recipe.init and (is_for_vectors or is_for_model):
         return "the model to start from brings its own"
+    if name == "language" and not recipe.inventory:
+        return "WordNet is in English, and no inventory is given"
+    if recipe.corrections and getattr(recipe, name, None) and name in _NETWORK_ONLY:
+        return "corrections leave the network as it is"
     if recipe.architecture.encoder and is_for_vectors:
         return "a transformer encoder uses no word vectors"
     if name == "silver.threshold" and recipe.silver.use != "hard":

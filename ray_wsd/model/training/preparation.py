@@ -1,90 +1,117 @@
 """From a recipe to everything that a worker needs. This runs once, however many workers follow."""
 
-from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
 
-from ray_wsd.core import storage
+from ray_wsd.core.errors import WsdError
 from ray_wsd.corpora import locations
-from ray_wsd.corpora.annotated import is_annotated, read_annotations
-from ray_wsd.corpora.catalogue import read_corpus
+from ray_wsd.corpora.annotated import is_annotated
+from ray_wsd.corpora.catalogue import read_corpus, stream_corpus
+from ray_wsd.corpora.inventory_check import check_inventory
 from ray_wsd.corpora.vectors import read_vectors
 from ray_wsd.lexicon.inventory import Inventory
+from ray_wsd.lexicon.learning import learn_from_labels
 from ray_wsd.lexicon.lexicon import Lexicon
 from ray_wsd.lexicon.wordnet import build_lexicon
+from ray_wsd.model.config import Calibration
 from ray_wsd.model.folder import load_model, read_lexicon
+from ray_wsd.model.inventories import load_lexicon
 from ray_wsd.model.network.bilstm import BiLstmEncoder
 from ray_wsd.model.network.encoder import Encoder
+from ray_wsd.model.network.sense_shifts import SenseShifts
 from ray_wsd.model.network.sense_softmax import SenseSoftmax
 from ray_wsd.model.network.sense_vectors import SenseVectors
 from ray_wsd.model.network.tagger import Tagger
 from ray_wsd.model.network.transformer import TransformerEncoder, load_pretrained
 from ray_wsd.model.passage import Passage
 from ray_wsd.model.training import pretrained
+from ray_wsd.model.training.data import Scratch, TrainingData, gather
 from ray_wsd.model.training.dev_sets import DevSets
-from ray_wsd.model.training.examples import build_examples, synset_counts
-from ray_wsd.model.training.labelled_texts import LabelledTexts, from_annotations, from_corpus
-from ray_wsd.model.training.objective import Objective
+from ray_wsd.model.training.objective import Objective, SenseHead
 from ray_wsd.model.training.recipe import Recipe
 from ray_wsd.model.vocabulary import Vocabulary
 from ray_wsd.model.weights import SYNSET_COUNTS
-from ray_wsd.text.characters import normalise
+from ray_wsd.text.characters import normaliser
 
 
 @dataclass(frozen=True)
 class Prepared:
     recipe: Recipe  # with the architecture of its `init` model, if it has one
     objective: Objective
+    data: TrainingData
     dev: DevSets
+    calibration: Calibration | None  # if it is not to be fitted anew
 
 
-def prepare(recipe: Recipe) -> Prepared:
-    dev_corpora = [read_corpus(name) for name in recipe.dev]
+def prepare(recipe: Recipe, scratch: Scratch | None = None) -> Prepared:
     start = load_model(recipe.init) if recipe.init else None
     if start:
-        recipe, lexicon = replace(recipe, architecture=start.architecture), start.lexicon
-    else:
-        lexicon = build_lexicon(locations.wordnet()) if recipe.gloss_encoder else read_lexicon()
+        recipe = replace(recipe, architecture=start.architecture)
+    architecture, lexicon = recipe.architecture, start.lexicon if start else _new_lexicon(recipe)
+    if recipe.corrections and architecture.head == "softmax":
+        raise WsdError("A softmax head takes no corrections. Give --preset fine-tune.")
+    dev_corpora = [read_corpus(name, lexicon=lexicon) for name in recipe.dev]
+    for corpus in dev_corpora:
+        check_inventory(corpus, lexicon.inventory)
     dev = DevSets(dev_corpora, lexicon)
-    repeats = Counter(recipe.train)
-    corpora = [_read(name, lexicon.inventory, recipe) for name in repeats]
-    architecture = recipe.architecture
-    examples = build_examples(corpora, list(repeats.values()), lexicon, recipe)
-    counts = synset_counts(examples, lexicon.inventory)
-    if start:
-        counts += start.weights.get(SYNSET_COUNTS, 0)
+    data = gather(recipe, lexicon, scratch)
+    counts = data.synset_counts + (start.weights.get(SYNSET_COUNTS, 0) if start else 0)
 
     torch.manual_seed(recipe.seed)
     if start:
         tagger, anchors = Tagger.restore(start, recipe.dropout)
     else:
-        encoder = _new_encoder(recipe, lexicon, examples.passage)
+        encoder = _new_encoder(recipe, lexicon, data.shards[0].load().passage)
         tagger = Tagger(encoder, architecture, len(lexicon.inventory.entries), recipe.dropout)
         anchors = _anchors(recipe, lexicon.inventory)
-    head: SenseVectors | SenseSoftmax
-    if architecture.head == "gloss":
+    head: SenseHead
+    if recipe.corrections:
+        tagger.requires_grad_(False).entry_bias.requires_grad_(True)
+        head = SenseShifts(anchors, _rows_in_question(data, lexicon.inventory))
+    elif architecture.head == "gloss":
         head = SenseVectors(lexicon.inventory, anchors, architecture.query_size, recipe.dropout)
     else:
         head = SenseSoftmax(counts, tagger.query_size)
         if start:
             head.go_on_from(start.weights)
-    return Prepared(recipe, Objective(tagger, head, examples, lexicon, counts, recipe), dev)
+    calibration = start.calibration if start and recipe.corrections else None
+    return Prepared(
+        recipe, Objective(tagger, head, lexicon, counts, recipe), data, dev, calibration
+    )
 
 
-def _read(name: str, inventory: Inventory, recipe: Recipe) -> LabelledTexts:
-    if not is_annotated(name):
-        return from_corpus(read_corpus(name), inventory)
-    table = read_annotations(name, inventory.name)
-    return from_annotations(storage.redact(name), table, inventory, recipe.silver, recipe.seed)
+def _new_lexicon(recipe: Recipe) -> Lexicon:
+    if not recipe.inventory:
+        return build_lexicon(locations.wordnet()) if recipe.gloss_encoder else read_lexicon()
+    lexicon = load_lexicon(recipe.inventory, recipe.language)
+    return learn_from_labels(lexicon, _labelled_words(recipe, lexicon))
+
+
+def _labelled_words(recipe: Recipe, lexicon: Lexicon) -> Iterator[tuple[str, str]]:
+    """The words and the key of each gold label."""
+    for name in dict.fromkeys(recipe.train):
+        stream = stream_corpus(name, lexicon=lexicon)
+        check_inventory(stream, lexicon.inventory)
+        for document in () if is_annotated(name) else stream:
+            for label in document.labels:
+                yield from ((document.text[label.start : label.end], key) for key in label.keys)
+
+
+def _rows_in_question(data: TrainingData, inventory: Inventory) -> np.ndarray:
+    """The rows of the sense table that belong to the labelled words."""
+    entries = np.unique(np.concatenate([shard.load().senses.sources for shard in data.shards]))
+    rows = inventory.sense_vector_rows[inventory.entry_senses.take(entries).values]
+    return np.unique(rows[rows >= 0])
 
 
 def _new_encoder(recipe: Recipe, lexicon: Lexicon, passage: Passage) -> Encoder:
     if recipe.architecture.encoder:
         return TransformerEncoder(*load_pretrained(recipe.architecture.encoder), recipe.dropout)
     if recipe.vectors and recipe.architecture.words_only:
-        words, vectors = _vectors_as_given(recipe.vectors, recipe.vocabulary_size)
+        words, vectors = _vectors_as_given(recipe.vectors, recipe.vocabulary_size, lexicon)
     elif recipe.vectors:
         words, vectors = pretrained.word_vectors(recipe.vectors, recipe.vocabulary_size, lexicon)
     else:
@@ -93,9 +120,10 @@ def _new_encoder(recipe: Recipe, lexicon: Lexicon, passage: Passage) -> Encoder:
     return BiLstmEncoder(vocabulary, table, recipe.architecture, recipe.dropout)
 
 
-def _vectors_as_given(source: str, size: int) -> tuple[list[str], np.ndarray]:
+def _vectors_as_given(source: str, size: int, lexicon: Lexicon) -> tuple[list[str], np.ndarray]:
     """The first `size` words, and (1 + words, vector); row 0 is for unknown words."""
     seen: set[str] = set()
+    normalise = normaliser(lexicon.language)
 
     def keep(_rank: int, word: str) -> bool:
         before = len(seen)

@@ -4,9 +4,11 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, get_args
 
 from ray_wsd.core.errors import WsdError
+from ray_wsd.core.storage import redact
 from ray_wsd.model.config import Architecture, require_choices, require_positive
 
 LabelUse = Literal["hard", "weighted", "soft"]
+_HEAVIEST = 1_000
 
 
 @dataclass(frozen=True)
@@ -32,9 +34,17 @@ class SilverLabels:
 class Recipe:
     # Corpus names, files, or folders of annotated Parquet. One named twice counts twice.
     train: tuple[str, ...] = ("semcor:train", "wordnet-examples", "wngt")
+    # How often an epoch takes a corpus, if not once: ("masc", 0.3) takes a new 30% of it each time.
+    weights: tuple[tuple[str, float], ...] = ()
     dev: tuple[str, ...] = ("semeval2007", "semcor:dev")
+    # A table of senses, or a wordnet such as omw:jpn. None is Princeton WordNet 3.0.
+    inventory: str | None = None
+    language: str | None = None  # of a table that is not in English
     # A model to go on from. It brings its own architecture, vocabulary and sense vectors.
     init: str | None = None
+    # Leave that model's network alone, and move the senses of the labelled words only as far as
+    # their labels need. The last step is kept, so dev corpora are optional.
+    corrections: bool = False
     architecture: Architecture = field(default_factory=Architecture)
     # Word vectors for the BiLSTM; None learns small ones from the corpus.
     vectors: str | None = "spacy"
@@ -62,14 +72,22 @@ class Recipe:
     evaluations: int = 12  # how often the dev sets are scored and a checkpoint is saved
     evaluate_every: int | None = None  # steps; if set, in place of evaluations
     checkpoint_every: int | None = None  # steps, for checkpoints between the dev scores
+    # Large corpora are shuffled into shards of this size, and a worker holds one at a time.
+    shard_characters: int = 4_000_000
     seed: int = 0
 
     def __post_init__(self) -> None:
-        if not self.train or not self.dev:
+        if not self.train or not (self.dev or self.corrections):
             raise WsdError("Training needs at least one training corpus and one dev corpus.")
         require_positive(self, "epochs", "steps", "batch_tokens", "learning_rate", "evaluations")
         require_positive(self, "vocabulary_size", "batch_sentences", "cut_sentences")
-        require_positive(self, "evaluate_every", "checkpoint_every")
+        require_positive(self, "evaluate_every", "checkpoint_every", "shard_characters")
+        for name, weight in self.weights:
+            if not 0 < weight <= _HEAVIEST:
+                raise WsdError(
+                    f"The weight of {redact(name)} is {weight:g}: give a number above 0, "
+                    f"up to {_HEAVIEST:,}."
+                )
         require_choices(self)
         if not (self.pos_task or self.init or self.architecture.head == "softmax"):
             raise WsdError("Only the softmax head can do without pos_task. Set it to true.")
@@ -77,6 +95,9 @@ class Recipe:
             raise WsdError(f"dropout is {self.dropout}: give a number from 0 to below 1.")
         if self.seed < 0:
             raise WsdError(f"The seed is {self.seed}: give 0 or more.")
+
+    def weight_of(self, corpus: str) -> float:
+        return dict(self.weights).get(corpus, 1.0) * self.train.count(corpus)
 
 
 _MPNET = "sentence-transformers/all-mpnet-base-v2"
@@ -96,6 +117,15 @@ PRESETS = {
         evaluations=3,
     ),
     "fine-tune": Recipe(epochs=2, learning_rate=5e-4, evaluations=4),
+    "corrections": Recipe(
+        dev=(),
+        corrections=True,
+        epochs=100,
+        optimiser="adam",
+        learning_rate=1e-3,
+        dropout=0,
+        evaluations=1,
+    ),
     # Vial, Lecouteux and Schwab (2018), on those of their corpora that are free to download.
     "vial2018": Recipe(
         train=("semcor", "wngt", "masc"),

@@ -5,11 +5,9 @@ import json
 from typing import Any
 
 from ray_wsd.core import storage
-from ray_wsd.core.errors import InputError
-from ray_wsd.corpora.annotated import part_files
-from ray_wsd.corpora.catalogue import CORPUS_NAMES
-from ray_wsd.corpora.raganato import gold_path
+from ray_wsd.corpora.catalogue import CORPUS_NAMES, corpus_files
 from ray_wsd.corpora.vectors import VECTOR_FILES
+from ray_wsd.lexicon.inventory import OMW_PREFIX
 from ray_wsd.model.folder import model_hash
 from ray_wsd.model.training.overrides import flatten
 from ray_wsd.model.training.recipe import Recipe
@@ -23,6 +21,8 @@ def public_data(recipe: Recipe) -> list[str]:
     names = [name for name in (*recipe.train, *recipe.dev) if name in CORPUS_NAMES]
     if recipe.gloss_encoder and not recipe.init:
         names.append("wordnet")
+    if recipe.inventory and recipe.inventory.startswith(OMW_PREFIX):
+        names += ["wordnet", "omw"]
     if (vectors := _vectors(recipe)) and vectors in VECTOR_FILES:
         names.append(vectors)
     return names
@@ -34,13 +34,17 @@ def request_of(recipe: Recipe) -> Request:
     for role in ("train", "dev"):
         for number, name in enumerate(request[role], 1):
             if name not in CORPUS_NAMES:
-                contents[f"{storage.name_of(name)} ({role} corpus {number})"] = _corpus_digest(name)
+                shown = f"{storage.name_of(name)} ({role} corpus {number})"
+                contents[shown] = _files_digest(corpus_files(name))
         request[role] = list(map(storage.name_of, request[role]))
+    request["weights"] = [f"{recipe.weight_of(name):g}" for name in recipe.train]
+    if recipe.inventory and storage.stat(recipe.inventory):
+        contents["the inventory"] = _files_digest([recipe.inventory])
     if recipe.init:
         contents["the model to start from"] = model_hash(recipe.init)
     if (vectors := _vectors(recipe)) and vectors not in VECTOR_FILES:
         contents["the word vectors"] = _files_digest([vectors])
-    for name in ("init", "vectors"):
+    for name in ("init", "vectors", "inventory"):
         request[name] = request[name] and storage.name_of(request[name])
     return request | {CONTENTS: contents}
 
@@ -64,16 +68,6 @@ def differences(before: Request, now: Request) -> list[str]:
 
 def _vectors(recipe: Recipe) -> str | None:
     return None if recipe.init or recipe.architecture.encoder else recipe.vectors
-
-
-def _corpus_digest(name: str) -> str:
-    files = part_files(name) or [file for file in (name, gold_path(name)) if storage.stat(file)]
-    if not files:
-        raise InputError(
-            f"{storage.redact(name)} is not a corpus. Give a file of Raganato's XML, a folder "
-            f"that `annotate` wrote, or one of {', '.join(CORPUS_NAMES)}."
-        )
-    return _files_digest(files)
 
 
 def _files_digest(files: list[str]) -> str:

@@ -1,14 +1,17 @@
 """A whole training run, from a recipe to a saved model, apart from its scheduler."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 import torch
 
 from ray_wsd.core import storage
 from ray_wsd.corpora import download
 from ray_wsd.model.engines.torch_engine import torch_device
+from ray_wsd.model.training import corrections
 from ray_wsd.model.training.checkpoint import Score
+from ray_wsd.model.training.data import Scratch
 from ray_wsd.model.training.loop import Trainer
 from ray_wsd.model.training.monitor import Status, TrainingMonitor, Update
 from ray_wsd.model.training.preparation import Prepared, prepare
@@ -28,6 +31,12 @@ class Workers:
     def check(self, folder: RunFolder) -> None:
         """Called before the long work. Raises if the workers cannot do it."""
         self._device = local_device(self._device)
+
+    def spread(
+        self, function: Callable[[Any], Any], items: Sequence[Any], reads: Sequence[str]
+    ) -> Iterator[Any]:
+        """Prepare large corpora. The results may come in any order."""
+        return map(function, items)
 
     def train(self, prepared: Prepared, folder: RunFolder, monitor: TrainingMonitor) -> None:
         processor = "CPU" if self._device == "cpu" else "GPU"
@@ -55,17 +64,23 @@ def run_training(
         raise RunError(
             f"{folder} is the model to start from. Choose another folder for the new one."
         )
+    if recipe.corrections and not recipe.init:
+        raise RunError("Corrections need a model to correct. Give --init bundled, or a folder.")
     if not folder.needs_training(if_exists):
         monitor.note(f"The run in {folder} has already finished.")
         return
     workers.check(folder)
     download.ensure(public_data(recipe))
     monitor.note("Preparing the corpora and the network.")
-    prepared = prepare(recipe)
-    for line in prepared.objective.examples.summary:
-        monitor.note(f"  {line}")
-    folder.begin(if_exists)
-    workers.train(prepared, folder, monitor)
+    with folder.scratch() as scratch:
+        prepared = prepare(recipe, Scratch(scratch, workers.spread, monitor.note))
+        for line in prepared.data.summary:
+            monitor.note(f"  {line}")
+        folder.begin(if_exists)
+        workers.train(prepared, folder, monitor)
+    if recipe.corrections:
+        for line in corrections.outcome(recipe, folder.uri):
+            monitor.note(line)
 
 
 def work(prepared: Prepared, folder: RunFolder, device: str, workers: int = 1) -> Iterator[Update]:
@@ -92,10 +107,11 @@ def work(prepared: Prepared, folder: RunFolder, device: str, workers: int = 1) -
         if step.is_milestone:
             with folder.new_checkpoint() as path:
                 trainer.save_checkpoint(path)
-        yield from map(_describe, progress.scores[scores_shown:])
+        yield from (_describe(own) for own in progress.scores[scores_shown:] if own.by_corpus)
         scores_shown = len(progress.scores)
     folder.finish(trainer.best_model())
-    yield f"Kept the weights of step {progress.best.step:,}, with dev F1 {progress.best.f1:.2f}."
+    if trainer.kept.by_corpus:
+        yield f"Kept the weights of step {trainer.kept.step:,}, with dev F1 {trainer.kept.f1:.2f}."
 
 
 def _describe(score: Score) -> str:

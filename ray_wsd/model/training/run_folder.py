@@ -19,7 +19,7 @@ from ray_wsd.model.training.request import Request, differences, digest_of
 # What to do about a model or an unfinished run that is already there.
 IfExists = Literal["refuse", "resume", "overwrite"]
 
-_STATE_FOLDER = ".training"
+_STATE_FOLDER, _SCRATCH_FOLDER = ".training", ".shards"
 
 
 class RunError(WsdError):
@@ -111,12 +111,24 @@ class RunFolder:
         save_model(replace(model, training=training), self.uri)
         for name in (replaced - set(self._model_config()["sha256"])) & _names(self.uri):
             storage.delete(storage.join(self.uri, name))
-        state = storage.join(self.uri, _STATE_FOLDER)
-        for file in storage.list_files(state):  # the checkpoint first: it needs its request
+        self._delete(_STATE_FOLDER)  # the checkpoint first: it needs its request
+
+    @contextmanager
+    def scratch(self) -> Iterator[str]:
+        """A folder that lasts as long as the block."""
+        self._delete(_SCRATCH_FOLDER)  # what a killed run has left
+        try:
+            yield storage.join(self.uri, _SCRATCH_FOLDER)
+        finally:
+            self._delete(_SCRATCH_FOLDER)
+
+    def _delete(self, name: str) -> None:
+        folder = storage.join(self.uri, name)
+        for file in storage.list_files(folder):
             storage.delete(file)
-        if not storage.is_remote(state):
+        if not storage.is_remote(folder):
             with suppress(OSError):  # NFS keeps open files there for a while
-                Path(state).rmdir()
+                Path(folder).rmdir()
 
     def _model_config(self) -> dict[str, Any]:
         config = read_json(storage.join(self.uri, CONFIG_FILE))

@@ -1,0 +1,62 @@
+"""`train --init bundled` on a few corrections, with default settings and no public data."""
+
+import json
+
+import pytest
+from click.testing import CliRunner
+
+import ray_wsd
+from ray_wsd.cli.main import main
+
+CORRECTIONS = [
+    ("The patch fixed a bug in the parser.", "patch", "patch%1:10:00::"),
+    ("The mouse was on the table.", "mouse", "mouse%1:06:00::"),
+    ("He put money in the bank.", "bank", "bank%1:06:01::"),
+    ("A crane stood by the lake.", "crane", "crane%1:05:00::"),
+    ("A crane lifted the beam.", "crane", "crane%1:06:00::"),
+    ("They watched her duck.", "duck", "duck%2:38:00::"),
+]
+
+
+def senses(annotator, texts):
+    return [
+        {text[sense["start"] : sense["end"]]: sense["sense_key"] for sense in own}
+        for text, own in zip(texts, annotator.annotate(texts)["senses"].to_pylist(), strict=True)
+    ]
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("corrections")
+    rows = [
+        {"id": word, "text": text, "senses": [{"word": word, "sense_key": key}]}
+        for text, word, key in [*CORRECTIONS, ("It is a wug.", "wug", "dog%1:05:00::")]
+    ]
+    (folder / "fixes.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    nothing = dict.fromkeys(("RAY_WSD_DATA", "NLTK_DATA", "RAY_WSD_MIRROR"), str(folder / "none"))
+    arguments = ["--init", "bundled", "--train", folder / "fixes.jsonl", "-o", folder / "model"]
+    result = CliRunner(env=nothing).invoke(
+        main, ["train", *map(str, arguments), "--no-ray"], catch_exceptions=False
+    )
+    assert result.exit_code == 0, result.output
+    assert not (folder / "none").exists()
+    return ray_wsd.load(folder / "model"), result.output
+
+
+def test_they_are_learnt(run, annotator):
+    def right(model):
+        said = senses(model, [text for text, _, _ in CORRECTIONS])
+        return [own.get(word) == key for own, (_, word, key) in zip(said, CORRECTIONS, strict=True)]
+
+    assert not all(right(annotator))
+    assert all(right(run[0]))
+
+
+def test_the_run_names_what_it_could_not_learn(run):
+    assert "now gets 6 of the 7 sense labels right" in run[1]
+    assert 'Not learnt: "wug" in wug gets no sense, not dog%1:05:00::.' in run[1]
+
+
+def test_other_words_keep_their_senses(run, annotator, prose, agreement):
+    assert agreement(run[0].annotate(prose), annotator.annotate(prose)) > 0.99
+    assert run[0].model.calibration == annotator.model.calibration
