@@ -31,6 +31,8 @@ def read_conllu(
         _add_labels(draft.document, sentence, start, f"s{number}", labeller, path)
         previous = sentence
         yield from draft.cut_if_long()
+    if previous is None:
+        raise InputError(f"{storage.redact(path)} is empty. Export or copy it again.")
     yield from draft.finish()
 
 

@@ -13,6 +13,7 @@ from ray_wsd.core.records import POS_NAMES, LabelledDocument, Span
 from ray_wsd.corpora.labelling import NO_SENSE, Labeller
 from ray_wsd.corpora.sense_keys import POS_OF_LETTER
 from ray_wsd.text.collection.discovery import InputFile
+from ray_wsd.text.collection.json_text import has_record_per_line
 from ray_wsd.text.collection.options import ReadOptions
 from ray_wsd.text.collection.reader import read_file
 from ray_wsd.text.collection.records import Record, find_key
@@ -20,6 +21,7 @@ from ray_wsd.text.collection.records import Record, find_key
 _EXAMPLE = '{"text": "The bank shut.", "senses": [{"word": "bank", "sense_key": "bank%1:14:00::"}]}'
 # The reader of raw text advises options that only `annotate` has.
 _ADVICE = re.compile(r"; [^;]*--(text-key|encoding|format)\b[^;]*$")
+_HEAD_BYTES = 1 << 18
 _NEGATION = re.compile(r"n['’ʼ]t\b", re.IGNORECASE)
 
 
@@ -31,8 +33,10 @@ def read_corrections(
     path: str, kind: str, labeller: Labeller, unusable: Counter[str]
 ) -> Iterator[LabelledDocument]:
     """`kind` is jsonl or parquet."""
-    unit = "row" if kind == "parquet" else "line or record"
-    for number, record in enumerate(_records(path, kind)):
+    file = InputFile(path, storage.redact(path), kind, None, "")
+    unit = "row" if kind == "parquet" else "line" if _has_lines(file) else "record"
+    number = -1
+    for number, record in enumerate(_records(file)):
         fields = json.loads(record.metadata)
         if record.text is None and fields.get("error"):
             unusable["row that could not be annotated"] += 1
@@ -46,11 +50,18 @@ def read_corrections(
         except _BadSpanError as error:
             raise InputError(f"{record.source}, {unit} {record.position}: {error}") from None
         yield document
+    if number < 0:
+        raise _misread(f"{file.source} is empty")
 
 
-def _records(path: str, kind: str) -> Iterator[Record]:
+def _has_lines(file: InputFile) -> bool:
+    with storage.open_binary(file.uri) as stream:
+        return has_record_per_line(stream.read(_HEAD_BYTES).decode("utf-8-sig", "replace"))
+
+
+def _records(file: InputFile) -> Iterator[Record]:
     try:
-        yield from read_file(InputFile(path, storage.redact(path), kind, None, ""), ReadOptions())
+        yield from read_file(file, ReadOptions())
     except InputError as error:
         raise _misread(str(error)) from None
 
@@ -96,9 +107,8 @@ def _add_spans(
 
 
 def _sense_ids(span: dict[str, Any], shown: str) -> list[str]:
-    written = span.get("sense_key")
-    if written is None and (written := span.get("synset")) and "confidence" in span:
-        written = None  # A row of ours whose key was blanked: the synset is the model's answer.
+    # A blanked key does not fall back on the synset, which may be the answer that was rejected.
+    written = span.get("sense_key", span.get("synset"))
     ids = written if isinstance(written, list) else [written]
     if not ids or not all(type(own) in (str, int) and str(own).strip() for own in ids):
         raise _BadSpanError(

@@ -12,6 +12,7 @@ _CHUNK_BYTES = 1 << 16
 _LARGEST_ELEMENT_BYTES = 20_000_000
 # SemEval-2007 task 7 spells it so, and expat does not know that name.
 _DECLARES_UTF8 = re.compile(rb"<\?xml[^>]*encoding=.utf8", re.IGNORECASE)
+_OTHER_ENTITY = re.compile(rb"&(?!(?:amp|lt|gt|apos|quot);)([A-Za-z][\w.-]{0,39});")
 _CUT_SHORT = {
     expat.errors.codes[message]
     for message in (
@@ -53,10 +54,12 @@ class _Walker:
         self._depth = 0  # within a whole element
         self._line = 1
         self.pending_bytes = 0  # since an element was last found
+        self._names_a_dtd, self._tail = False, b""
         self._parser = expat.ParserCreate(encoding)
         self._parser.buffer_text = True
         self._parser.StartElementHandler = self._start
         self._parser.EndElementHandler = self._end
+        self._parser.StartDoctypeDeclHandler = self._note_dtd
         self._parser.EntityDeclHandler = self._refuse_entity
         self._parser.SkippedEntityHandler = self._refuse_entity
         self._parser.AttlistDeclHandler = self._refuse_default
@@ -72,6 +75,8 @@ class _Walker:
             ) from error
         except (LookupError, ValueError) as error:  # an encoding that the parser does not know
             raise error_at(self._path, 1, f"{error}. Save it as UTF-8, and say so.") from error
+        if self._names_a_dtd:
+            self._check_attributes(chunk)
         found, self._found = self._found, []
         self.pending_bytes = 0 if found else self.pending_bytes + len(chunk)
         if self.pending_bytes > _LARGEST_ELEMENT_BYTES:
@@ -103,11 +108,20 @@ class _Walker:
             self._parser.CharacterDataHandler = None
             self._found.append((element, self._line))
 
-    def _refuse_entity(self, name: str, *_: object) -> None:
+    def _note_dtd(self, _: str, system_id: str | None, *__: object) -> None:
+        self._names_a_dtd = system_id is not None
+
+    def _check_attributes(self, chunk: bytes) -> None:
+        """expat drops an unknown entity from an attribute, in case the unread DTD defines it."""
+        data, self._tail = self._tail + chunk, chunk[-50:]
+        if match := _OTHER_ENTITY.search(data):
+            self._refuse_entity(match[1].decode(), lines_back=data.count(b"\n", match.end()))
+
+    def _refuse_entity(self, name: str, *_: object, lines_back: int = 0) -> None:
         """An entity can stand for another file, or for gigabytes of text."""
         raise error_at(
             self._path,
-            self._parser.CurrentLineNumber,
+            self._parser.CurrentLineNumber - lines_back,
             f"the entity {name[:40]!r} is refused, since a corpus may use only XML's own five. "
             "Write the text itself in its place.",
         )

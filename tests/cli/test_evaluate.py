@@ -1,3 +1,4 @@
+import csv
 import json
 from pathlib import Path
 
@@ -48,6 +49,9 @@ def test_the_baseline_is_broken_down():
     }
     assert {name: row["f1"] for name, row in result["by_pos"].items()} == {"NOUN": 40, "VERB": 100}
     assert result["not_first_sense"]["instances"] == 2
+    assert (result["polysemous"]["instances"], result["polysemous"]["recall"]) == (2, 50)
+    assert result["stray_keys"] == {"zzyzq%1:05:00::": 1}
+    assert result["f1_interval"][0] < result["f1"] < result["f1_interval"][1]
 
 
 def test_the_table_has_the_baseline_beside_the_system():
@@ -87,10 +91,17 @@ def test_several_corpora_are_scored_apart():
         ("--predictions other.key", "answers no instance"),
         ("--predictions absent.key", "absent.key"),
         ("--model absent", "not a model folder"),
+        ("--baseline most-frequent", "--train semcor"),
+        ("--inventory omw:jpn", "its own inventory"),
+        ("--against absent", "neither a model folder nor a key file"),
+        ("--errors x.data.xml", "would overwrite"),
+        ("--errors same --save-key same", "would overwrite"),
+        ("--predictions weighted.key", "not a sense key"),
     ],
 )
 def test_mistakes_get_one_message(arguments, message):
     Path("other.key").write_text("d9 go%2:38:00::")
+    Path("weighted.key").write_text("two.d0.s0.t0 bank%1:14:00::/0.9")
     result = run("x.data.xml", *arguments.split())
     assert result.exit_code != 0
     assert message in result.stderr
@@ -106,3 +117,63 @@ def test_published_scores_on_all(key, f1):
         pytest.skip(f"needs {path}")
     system = ["--predictions", str(path)] if key else ["--baseline", "first-sense"]
     assert scores("ALL", *system)["f1"] == pytest.approx(f1, abs=0.005)
+
+
+def test_task_7_has_its_published_baseline():
+    if not (path := data_folder() / "semeval2007-task7/fs_baseline.key").exists():
+        pytest.skip(f"needs {path}")
+    result = scores("semeval2007-task7", "--predictions", str(path))
+    assert result["f1"] == pytest.approx(78.89, abs=0.005)
+    assert (result["instances"], sum(result["stray_keys"].values())) == (2269, 10)
+
+
+def write_labels(name, *rows):
+    lines = (
+        {"text": text, "senses": [{"word": word, "sense_key": key}]} for text, word, key in rows
+    )
+    Path(name).write_text("\n".join(map(json.dumps, lines)))
+
+
+def test_a_training_corpus_gives_a_baseline_to_test_against():
+    write_labels("train.jsonl", ("My bank", "bank", "bank%1:14:00::"))
+    arguments = "x.data.xml --baseline most-frequent --against first-sense --train train.jsonl"
+    result = scores(*arguments.split())
+    assert (result["recall"], result["most_frequent_f1"]) == (75, result["f1"])
+    assert (result["unseen_sense"]["instances"], result["unseen_word"]["instances"]) == (3, 3)
+    against = result["polysemous"]["against"]
+    assert (against["f1"], against["gain"], against["p_value"]) == (50, 50, 1)
+    output = run(*arguments.split()).stdout
+    assert "Against first sense" in output
+    assert "1 label has no key that wordnet-3.0 knows: zzyzq%1:05:00:: (1)." in output
+
+
+def test_errors_are_written_in_their_sentences_and_stay_text():
+    text = "It rained. =cmd|x met Zoë at the bank\x1b - twice. Then it stopped."
+    write_labels("y.jsonl", ("A dog", "dog", "dog%1:05:00::"), (text, "bank", "bank%1:14:00::"))
+    scores("y.jsonl", "--baseline", "first-sense", "--errors", "errors.csv")
+    (row,) = csv.DictReader(Path("errors.csv").read_text("utf-8-sig").splitlines())
+    assert (row["word"], row["right"]) == ("bank", "␛ - twice.")
+    assert row["left"].lstrip("'").endswith("=cmd|x met Zoë at the ")
+    assert (row["gold"], row["answer"]) == ("bank%1:14:00::", "bank%1:17:01::")
+    assert row["answer_definition"].startswith("sloping land")
+
+    write_labels("y.jsonl", ("=1+1 bank", "bank", "bank%1:14:00::"))
+    scores("y.jsonl", "--baseline", "first-sense", "--errors", "errors.csv")
+    assert '"\'=1+1 "' in Path("errors.csv").read_text()
+
+
+def test_a_corpus_is_scored_with_its_own_inventory_and_refused_with_another():
+    Path("senses.csv").write_text("lemma,pos,sense_id\nbank,NOUN,seat\nbank,NOUN,money\n")
+    write_labels("y.jsonl", ("Die Bank", "Bank", "money"), ("Eine Bank", "Bank", "seat"))
+    baseline = ["--baseline", "first-sense", "--inventory", "senses.csv"]
+    assert scores("y.jsonl", *baseline)["f1"] == 50
+    assert "x was made for another inventory (WordNet's)" in run("x.data.xml", *baseline).stderr
+    assert "y.jsonl was made for another inventory" in run("y.jsonl").stderr
+
+
+def test_key_files_need_no_inventory():
+    Path("x.gold.key.txt").write_text("one.d0.s0.t0 a\none.d0.s0.t1 b")
+    Path("mine.key").write_text("one.d0.s0.t0 a\none.d0.s0.t1 c")
+    result = scores("x.data.xml", "--predictions", "mine.key")
+    assert (result["f1"], result["inventory"], "first_sense_f1" in result) == (50, None, False)
+    assert "give --inventory" in run("x.data.xml", "--predictions", "mine.key").stdout

@@ -2,6 +2,7 @@ import gzip
 import io
 import json
 import os
+import tarfile
 import threading
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
@@ -99,6 +100,8 @@ def test_archives_are_laid_out_for_the_readers(mirror, write, data):
         "raganato": [f"WSD_Unified_Evaluation_Datasets/{name}" for name in [*sets, "Scorer.java"]],
         "wngt": [f"WordNet-3.0/glosstag/merged/{pos}.xml" for pos in ("noun", "verb", "adv")],
         "masc": ["repo-1/masc/written/a.xml", "repo-1/manual_map.txt", "repo-1/semcor/a.xml"],
+        "jsemcor": ["repo-1/data/br-a01.xml", "repo-1/README.md"],
+        "omw": ["omw-1.4/jpn/wn-data-jpn.tab"],
         "glove": ["glove.6B.50d.txt", "glove.6B.300d.txt"],
     }
     for name, members in archives.items():
@@ -107,8 +110,10 @@ def test_archives_are_laid_out_for_the_readers(mirror, write, data):
     ensure(archives)
     assert files_below(data) == [
         "glove.6B.300d.txt",
+        "jsemcor/data/br-a01.xml",
         "masc/manual_map.txt",
         "masc/masc/written/a.xml",
+        "nltk_data/corpora/omw-1.4/jpn/wn-data-jpn.tab",
         *sorted(f"raganato/{name}" for name in sets),
         "wngt/adv.xml.gz",
         "wngt/verb.xml.gz",
@@ -169,3 +174,14 @@ def test_no_other_account_can_write_what_nltk_will_read(data):
     finally:
         os.umask(umask)
     assert {path.stat().st_mode & 0o022 for path in data.glob("nltk_data/**/*")} == {0}
+
+
+def test_task_7_comes_in_two_tar_archives(mirror, data):
+    for folder, name in [("test", "eng-coarse-all-words.xml"), ("key", "dataset21.test.key")]:
+        buffer, member = io.BytesIO(), tarfile.TarInfo(f"{folder}/{name}")
+        member.size = 3
+        with tarfile.open(fileobj=buffer, mode="w:gz") as archive:
+            archive.addfile(member, io.BytesIO(b"new"))
+        mirror.files[f"{folder}.tar.gz"] = buffer.getvalue()
+    ensure(["semeval2007-task7"])
+    assert [(data / name).read_text() for name in files_below(data)] == ["new", "new"]

@@ -78,3 +78,15 @@ def test_the_real_benchmark_has_its_published_counts(needs):
     needs("ALL")
     counts = Counter(label.pos for doc in read_corpus("ALL").documents for label in doc.labels)
     assert counts == {"NOUN": 4300, "VERB": 1652, "ADJ": 955, "ADV": 346}
+
+
+def test_task_7_has_bare_words_and_senseval_keys(write, labelled):
+    write("dataset21.test.key", "d1 d1.s1.t1 ill%3:00:01:: ill%5:00:00:bad:00 !! lemma=Ill#a\r\n")
+    xml = """<?xml version="1.0" encoding="utf8" ?>
+<!DOCTYPE corpus SYSTEM "coarse-all-words.dtd">
+<corpus><text id="d1"><sentence id="d1.s1">
+Zoë\nis\n``\n<instance id="d1.s1.t1" lemma="Ill" pos="a">ill</instance>\n''\n.
+</sentence></text></corpus>"""
+    (doc,) = read_corpus(write("eng-coarse-all-words.xml", xml)).documents
+    assert (doc.text, doc.labels[0].lemma) == ('Zoë is "ill".', "ill")
+    assert labelled(doc) == [("ill", "ADJ", "ill%3:00:01::", "ill%5:00:00:bad:00")]

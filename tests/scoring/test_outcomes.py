@@ -1,9 +1,11 @@
+from math import comb
+
 import numpy as np
 import pytest
 
 from ray_wsd.core.records import Label
 from ray_wsd.scoring.answers import Answer
-from ray_wsd.scoring.bootstrap import paired_bootstrap
+from ray_wsd.scoring.bootstrap import f1_interval, paired_bootstrap
 from ray_wsd.scoring.confidence import Cut, expected_calibration_error, precision_against_coverage
 from ray_wsd.scoring.outcomes import Outcomes, Score
 
@@ -55,3 +57,21 @@ def test_the_bootstrap_agrees_with_the_normal_interval_for_paired_differences():
 def test_the_bootstrap_needs_pairs():
     with pytest.raises(ValueError, match="pair 1 outcomes with 2"):
         paired_bootstrap(outcomes([1]), outcomes([1, 0]))
+
+
+def test_the_interval_of_one_system_agrees_with_the_normal_interval():
+    margin = 196 * (0.7 * 0.3 / 1000) ** 0.5
+    interval = f1_interval(outcomes([1] * 700 + [0] * 300))
+    assert interval == pytest.approx((70 - margin, 70 + margin), abs=0.2)
+
+
+def test_the_p_value_agrees_with_the_exact_sign_test():
+    system, baseline = outcomes([1] * 65 + [0] * 35), outcomes([1] * 50 + [0] * 43 + [1] * 7)
+    exact = 2 * sum(comb(22, wins) for wins in range(8)) / 2**22
+    assert paired_bootstrap(system, baseline).p_value == pytest.approx(exact, abs=0.01)
+    assert paired_bootstrap(baseline, system).p_value == pytest.approx(exact, abs=0.01)
+    assert paired_bootstrap(system, system).p_value == 1
+
+
+def test_only_wordnet_keys_have_two_spellings():
+    assert Outcomes.of([Label(0, 1, "NOUN", ("bank%5",))], [Answer(("bank%3",))]).score().f1 == 0

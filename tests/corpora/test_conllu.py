@@ -1,0 +1,50 @@
+import pytest
+
+from ray_wsd.core.errors import InputError
+from ray_wsd.corpora.catalogue import read_corpus
+
+
+def conllu(*lines):
+    rows = (line.split() if line[:1].isdigit() else None for line in lines)
+    return "\n".join(
+        "\t".join([*row[:4], *"_____", row[4]]) if row else line
+        for row, line in zip(rows, lines, strict=True)
+    )
+
+
+TEXT = conllu(
+    "# newdoc id = a",
+    "1 Apple _ PROPN Sense=None",
+    "2 gave _ _ Sense=give_up%2:41:00::,give_up%2:40:00::|SenseWords=2",
+    "3 up _ _ SpaceAfter=No",
+    "4 . _ _ _",
+    "",
+    r"1 Banken Bank NOUN Confidence=0.5|Sense=seat\c\s1",
+    "",
+    "# newdoc id = b",
+    "1 Bye _ _ _",
+)
+
+
+def test_senses_are_read_from_misc(write, labelled):
+    first, second = read_corpus(write("x.conllu", TEXT)).documents
+    assert (first.id, first.text, second.text) == ("a", "Apple gave up. Banken", "Bye")
+    assert labelled(first) == [
+        ("gave up", "VERB", "give_up%2:41:00::", "give_up%2:40:00::"),
+        ("Banken", "NOUN", "seat, 1"),
+    ]
+    assert ([x.lemma for x in first.labels], first.senseless) == (["give_up", "bank"], [(0, 5)])
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "is empty"),
+        (TEXT.replace("Words=2", "Words=4"), "line 3: SenseWords is '4'"),
+        (TEXT.replace("3\tup", "3 up"), "line 4: CoNLL-U has 10 fields"),
+        (TEXT.replace("Bye", "Tschüß").encode("cp1252"), "line 10: this is not UTF-8"),
+    ],
+)
+def test_bad_input_is_explained(write, content, message):
+    with pytest.raises(InputError, match=message):
+        read_corpus(write("x.conllu", content))
