@@ -99,7 +99,7 @@ def _tidied(excerpt: Excerpt) -> Excerpt:
     if len(before) == _LINE_WIDTH:
         before = "… " + before.split(" ", 1)[-1]
     if len(after) == _LINE_WIDTH:
-        after = after.rsplit(" ", 1)[0] + " …"
+        after = after.rsplit(" ", 1)[0] + "\xa0…"
     return Excerpt(before, word, after)
 
 
