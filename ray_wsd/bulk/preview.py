@@ -7,6 +7,7 @@ from ray_wsd.bulk.options import AnnotateOptions
 from ray_wsd.bulk.plan import default_shard_size, estimated_text_bytes
 from ray_wsd.core import storage
 from ray_wsd.core.errors import InputError
+from ray_wsd.core.schema import RECORD_SCHEMA
 from ray_wsd.model.folder import model_hash
 from ray_wsd.text.collection.discovery import Collection, discover
 from ray_wsd.text.collection.reader import first_record
@@ -37,5 +38,5 @@ def preview(
         shards = max(-(-estimated_text_bytes(files) // size), -(-len(files) // MAX_FILES_PER_SHARD))
         if not options.read.lines and all(file.format == "text" for file in files):
             shards = min(shards, len(files))  # a document is never cut
-    row = to_table([record]).to_pylist()[0]
+    row = to_table([record]).select(RECORD_SCHEMA.names).to_pylist()[0]
     return Preview(collection, model_hash(options.model), size, shards, row)

@@ -71,7 +71,7 @@ _COUNT = click.IntRange(min=1)
 def annotate(
     inputs: tuple[str, ...], output: str | None, address: str | None, dry_run: bool, **given: Any
 ) -> None:
-    """Tag text files, JSON, CSV or Parquet, and write a folder of Parquet.
+    """Tag text files, JSON, CSV, Parquet or CoNLL-U, and write a folder of Parquet.
 
     INPUT is a file, a folder, a quoted glob, an s3:// or https:// URI, or - for standard input.
     Files may be compressed. Each record becomes one row. If a run is interrupted, the same

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -34,12 +35,12 @@ def tag(words: tuple[str, ...], model: str | None) -> None:
         [
             " ".join(text[sense["start"] : sense["end"]].split()),
             *(sense[field] for field in ("lemma", "pos", "sense_key", "confidence")),
-            meanings[sense["synset"]],
+            meanings.get(sense["synset"], ""),
         ]
         for sense in senses
     ]
     click.echo(table(["word", "lemma", "pos", "sense key", "confidence", heading], rows))
-    if heading == "synonyms":
+    if heading == "synonyms" and annotator.inventory.has_wordnet_synsets:
         click.echo("\nFor definitions, run `ray-wsd download wordnet`.", err=True)
 
 
@@ -58,8 +59,11 @@ def _meanings(senses: list[dict[str, Any]], inventory: Inventory) -> tuple[str, 
     from ray_wsd.corpora.wordnet_files import look_up_definitions
 
     key_of = {sense["synset"]: sense["sense_key"] for sense in senses}
-    try:
-        return "definition", look_up_definitions(wordnet_folder(), key_of)
-    except InputError:
-        synonyms = {synset: ", ".join(inventory.synonyms(key)) for synset, key in key_of.items()}
-        return "synonyms", {synset: words.replace("_", " ") for synset, words in synonyms.items()}
+    definitions = inventory.glosses(key_of)
+    if inventory.has_wordnet_synsets:
+        with suppress(InputError):
+            definitions = look_up_definitions(wordnet_folder(), key_of) | definitions
+    if definitions:
+        return "definition", definitions
+    synonyms = {synset: ", ".join(inventory.synonyms(key)) for synset, key in key_of.items()}
+    return "synonyms", {synset: words.replace("_", " ") for synset, words in synonyms.items()}

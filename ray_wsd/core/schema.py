@@ -22,6 +22,9 @@ RECORD_SCHEMA = pa.schema(
         ("error", pa.string()),
     ]
 )
+# Readers add the tokens of text that came with them. text/segmentation.py writes and reads these.
+GIVEN_TOKENS = "given"
+READ_SCHEMA = RECORD_SCHEMA.append(pa.field(GIVEN_TOKENS, pa.large_string()))
 SPAN = pa.struct([("start", pa.int32()), ("end", pa.int32())])
 ALTERNATIVE = pa.struct([("sense_key", pa.string()), ("probability", pa.float32())])
 

@@ -17,9 +17,23 @@ ACRONYMS = frozenset({"US", "IT", "WHO", "LA"})
 # Words that a neighbour shows to be function words: the words, its place, and the neighbours.
 FUNCTION_WORDS_IN_CONTEXT = (
     ({"do", "does", "did", "might", "must", "need", "dare"}, +1, {"n't"}),
+    ({"ca", "wo", "sha", "ai"}, +1, {"n't"}),  # as treebanks cut them
     ({"have", "has", "had", "having"}, +1, {"to"}),
     ({"mine"}, -1, {"of", "as", "than", "like", "not", "be", "is", "are", "was", "were", "'s"}),
 )
+# Mostly "can't" and "won't", but for "the cant of politics" and "as is his wont".
+CONTRACTIONS_OR_NOUNS = frozenset({"cant", "wont"})
+BEFORE_NOUNS = frozenset(
+    {"a", "the", "of", "my", "your", "his", "her", "its", "our", "their", "'s"}
+)
+# These can be verbs, but after "going to" they are places.
+DESTINATIONS = frozenset(
+    """bed sleep school class church mass work market court trial jail war battle press print
+    camp lunch dinner breakfast waste seed pot ground town sea""".split()  # noqa: SIM905
+)
+# "Before going to see her" is a movement, and no future.
+BEFORE_GERUNDS = frozenset({"before", "after", "of", "by", "on", "without", "about", "while"})
+BEFORE_HABITS = frozenset({"i", "you", "he", "she", "it", "we", "they", "who", "there", "always"})
 _NOT_PLURALS = FUNCTION_WORDS | {"is", "was", "has"}
 
 _PREPOSITIONS = frozenset({"of", "in", "at", "on", "to", "for", "by", "de", "general", "martial"})
@@ -49,8 +63,12 @@ class Inflector:
 
     def inflections(self, lemma: str) -> Iterator[tuple[str, ...]]:
         yield from map(lemma_words, self._irregular.get(lemma, ()))
-        words = lemma_words(lemma)
-        for place in self._inflecting_places(words, hyphenated="-" in lemma):
+        yield from self.inflections_of_words(lemma_words(lemma), hyphenated="-" in lemma)
+
+    def inflections_of_words(
+        self, words: tuple[str, ...], *, hyphenated: bool
+    ) -> Iterator[tuple[str, ...]]:
+        for place in self._inflecting_places(words, hyphenated=hyphenated):
             word = words[place]
             # A listed form has only its listed lemmas: seed is no past tense of see.
             regular = [form for form in self._regular(word) if form not in self._listed_forms]

@@ -7,15 +7,16 @@ A *reading* is one entry that a node can stand for.
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pyarrow as pa
 
 from ray_wsd.core.ragged import Ragged, offsets_of
+from ray_wsd.text.languages import ENGLISH
 
 
 class Form(NamedTuple):
@@ -33,17 +34,34 @@ def reading_kind(pos: int, *, inflected: bool, is_name: bool, joint: int) -> int
     return pos + 4 * inflected + 8 * is_name + 16 * joint
 
 
+_Kinds = TypeVar("_Kinds", int, np.ndarray)
+
+
+def pos_of(kind: _Kinds) -> _Kinds:
+    return kind % 4
+
+
+def is_inflected(kind: int) -> bool:
+    return bool(kind & 4)
+
+
 @dataclass(frozen=True)
 class FormIndex:
     words: pa.Table  # word
     edges: pa.Table  # parent, word; sorted
     readings: pa.Table  # step (how many nodes on from the reading before), entry, kind
+    language: str = ENGLISH
+    # WordNet lists letters, symbols and numbers, which in running text seldom mean what it says.
+    is_wordnet: bool = True
 
     @classmethod
-    def build(cls, forms: Iterable[Form]) -> FormIndex:
+    def build(
+        cls, forms: Iterable[Form], language: str = ENGLISH, *, is_wordnet: bool = True
+    ) -> FormIndex:
         readings: dict[tuple[str, ...], dict[int, int]] = defaultdict(dict)
         for form in forms:
-            readings[form.words].setdefault(form.entry, form.kind)
+            if form.words:
+                readings[form.words].setdefault(form.entry, form.kind)
         words = sorted({word for run in readings for word in run})
         nodes: dict[tuple[str, ...], int] = {(word,): node for node, word in enumerate(words)}
         edges: list[tuple[int, int]] = []
@@ -60,7 +78,39 @@ class FormIndex:
             pa.table({"word": words}),
             pa.table(list(edge_columns), names=["parent", "word"]),
             pa.table({"step": steps, "entry": entries, "kind": kinds.astype(np.int8)}),
+            language,
+            is_wordnet,
         )
+
+    def all_forms(self, *, single_words: bool = False) -> Iterator[Form]:
+        """What the index was built from."""
+        runs: list[tuple[str, ...]] = [(word,) for word in self.word_nodes]
+        if not single_words:
+            for parent, word in zip(*self.edges.to_pydict().values(), strict=True):
+                runs.append(runs[parent] + runs[word])
+        stop = self.node_readings.offsets[len(runs)]
+        columns = (self.node_readings.owners, self.reading_entries, self.reading_kinds)
+        for node, entry, kind in zip(*(column[:stop].tolist() for column in columns), strict=True):
+            yield Form(runs[node], entry, kind)
+
+    def node_of(self, words: tuple[str, ...]) -> int:
+        """-1 if no form starts with these words."""
+        nodes = [self.word_nodes.get(word, -1) for word in words]
+        if not nodes or -1 in nodes:
+            return -1
+        node = nodes[0]
+        for following in nodes[1:]:
+            key = node * len(self.words) + following
+            edge = int(np.searchsorted(self._edge_keys, key))
+            if self._edge_keys[edge] != key:
+                return -1
+            node = len(self.words) + edge
+        return node
+
+    @cached_property
+    def word_beginnings(self) -> frozenset[str]:
+        """Every string that some longer word starts with."""
+        return frozenset(word[:end] for word in self.word_nodes for end in range(1, len(word)))
 
     @cached_property
     def word_nodes(self) -> dict[str, int]:

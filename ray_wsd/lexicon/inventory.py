@@ -6,9 +6,12 @@ Each sense belongs to one *synset*.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import unicodedata
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -16,13 +19,51 @@ import pyarrow as pa
 from ray_wsd.core.ragged import Ragged, offsets_of, owners_of
 from ray_wsd.core.records import POS_NAMES
 
+WORDNET, OMW_PREFIX = "wordnet-3.0", "omw:"
+
+_ENTRY_SCHEMA = pa.schema({"lemma": pa.string(), "pos": pa.int8(), "senses": pa.int32()})
+_SENSE_SCHEMA = pa.schema({"key": pa.string(), "synset": pa.int32(), "count": pa.int32()})
+
+
+class SenseRow(NamedTuple):
+    lemma: str
+    pos: int
+    key: str
+    synset: int
+    uses: int = 0
+
+
+def stored_lemma(written: str) -> str:
+    """As WordNet writes its own: in lower case, with underscores for spaces."""
+    return "_".join(unicodedata.normalize("NFC", written).lower().split())
+
 
 @dataclass(frozen=True)
 class Inventory:
     name: str
     entries: pa.Table  # lemma, pos (index into POS_NAMES), senses (how many)
     senses: pa.Table  # key, synset (row number), count (times tagged in a corpus)
-    synsets: pa.Table  # id, supersense, hypernym (row number or -1), is_name
+    synsets: pa.Table  # id, supersense, hypernym (row number or -1), is_name, perhaps gloss
+
+    @classmethod
+    def build(cls, name: str, senses: Iterable[SenseRow], synsets: pa.Table) -> Inventory:
+        """The senses of each entry keep their order."""
+        rows = sorted(senses, key=lambda row: row[:2])
+        entries = [(*entry, len(list(run))) for entry, run in groupby(rows, lambda row: row[:2])]
+        return cls(
+            name,
+            pa.table(list(zip(*entries, strict=True)), schema=_ENTRY_SCHEMA),
+            pa.table(list(zip(*rows, strict=True))[2:], schema=_SENSE_SCHEMA),
+            synsets,
+        )
+
+    @property
+    def is_wordnet(self) -> bool:
+        return self.name == WORDNET
+
+    @property
+    def has_wordnet_synsets(self) -> bool:
+        return self.is_wordnet or self.name.startswith(OMW_PREFIX)
 
     @cached_property
     def entry_pos(self) -> np.ndarray:
@@ -83,14 +124,14 @@ class Inventory:
 
     def entry_id(self, lemma: str, pos: str) -> int:
         """-1 if the inventory lacks it."""
-        return self._entry_ids.get((lemma.lower().replace(" ", "_"), pos), -1)
+        return self._entry_ids.get((stored_lemma(lemma), pos), -1)
 
     def sense_ids(self, keys: Sequence[str] | pa.Array) -> np.ndarray:
-        """-1 for unknown keys. Satellite adjectives may be written %5 or %3."""
+        """-1 for unknown keys. WordNet's satellite adjectives may be written %5 or %3."""
         import pyarrow.compute as pc
 
         def respell(keys: pa.Array) -> pa.Array:
-            return pc.replace_substring(keys, "%5", "%3")
+            return pc.replace_substring(keys, "%5", "%3") if self.is_wordnet else keys
 
         wanted = respell(pa.array(keys, pa.string()))
         return pc.index_in(wanted, respell(self.senses["key"])).fill_null(-1).to_numpy()
@@ -99,8 +140,15 @@ class Inventory:
         entry = self.entry_id(lemma, pos)
         return None if entry < 0 else self.senses["key"][self.entry_senses.offsets[entry]].as_py()
 
-    def synset_id(self, sense_key: str) -> str:
-        return self.synsets["id"][self._synset_of(sense_key)].as_py()
+    def glosses(self, synset_ids: Iterable[str]) -> dict[str, str]:
+        """For those of the synsets that have one. WordNet's own are in its files, not here."""
+        import pyarrow.compute as pc
+
+        if "gloss" not in self.synsets.column_names:
+            return {}
+        wanted = pc.is_in(self.synsets["id"], pa.array(list(synset_ids), pa.string()))
+        rows = self.synsets.select(["id", "gloss"]).filter(wanted).to_pylist()
+        return {row["id"]: row["gloss"] for row in rows if row["gloss"]}
 
     def synonyms(self, sense_key: str) -> list[str]:
         """The lemmas of this sense's synset, its own included."""
@@ -110,9 +158,11 @@ class Inventory:
     def without_counts_of(self, senses: np.ndarray) -> Inventory:
         """Forget one tag for each listed sense, so that held-out labels do not leak."""
         counts = self.senses["count"].to_numpy() - np.bincount(senses, minlength=len(self.senses))
+        return self.with_counts(counts.clip(min=0))
+
+    def with_counts(self, counts: np.ndarray) -> Inventory:
         column = self.senses.schema.get_field_index("count")
-        remaining = pa.array(counts.clip(min=0), pa.int32())
-        return replace(self, senses=self.senses.set_column(column, "count", remaining))
+        return replace(self, senses=self.senses.set_column(column, "count", pa.array(counts, "i4")))
 
     def _synset_of(self, sense_key: str) -> int:
         sense = self.senses["key"].index(sense_key).as_py()

@@ -2,16 +2,28 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
+from os.path import commonprefix
+from typing import NamedTuple
 
 import pyarrow as pa
 
+from ray_wsd.core.records import POS_NAMES
 from ray_wsd.lexicon.forms import FormIndex
-from ray_wsd.lexicon.inventory import Inventory
+from ray_wsd.lexicon.inventory import Inventory, stored_lemma
+from ray_wsd.text.segmentation import phrase_words
 
 _INVENTORY_TABLES = ("entries", "senses", "synsets")
 _FORM_TABLES = ("words", "edges", "readings")
+
+
+class Sense(NamedTuple):
+    key: str
+    lemma: str
+    pos: str
 
 
 @dataclass(frozen=True)
@@ -20,12 +32,60 @@ class Lexicon:
     forms: FormIndex
 
     @classmethod
-    def from_files(cls, name: str, read: Callable[[str], bytes]) -> Lexicon:
+    def from_files(cls, name: str, language: str, read: Callable[[str], bytes]) -> Lexicon:
         def table(name: str) -> pa.Table:
             return pa.ipc.open_file(read(f"{name}.arrow")).read_all()
 
         inventory = Inventory(name, *map(table, _INVENTORY_TABLES))
-        return cls(inventory, FormIndex(*map(table, _FORM_TABLES)))
+        words, edges, readings = map(table, _FORM_TABLES)
+        return cls(inventory, FormIndex(words, edges, readings, language, inventory.is_wordnet))
+
+    @property
+    def language(self) -> str:
+        return self.forms.language
+
+    def find_sense(
+        self, sense_id: str, surface: str, lemma: str | None = None, pos: str | None = None
+    ) -> Sense | None:
+        """The sense that a label means by a sense key, or by an id that several lemmas share.
+
+        None if the id is unknown, or if nothing tells which of those lemmas it is.
+        """
+        senses = self._senses_by_id.get(sense_id, [])
+        senses = [each for each in senses if each.pos == pos] or senses
+        if named := [each for each in senses if lemma and each.lemma == stored_lemma(lemma)]:
+            senses = named
+        # Other languages use WordNet's synset ids too, so those need the word to agree.
+        is_own_id = not self.inventory.has_wordnet_synsets or "%" in sense_id
+        if not senses or (len(senses) == 1 and (named or is_own_id)):
+            return senses[0] if senses else None
+        node = self.forms.node_of(phrase_words(surface, self.language))
+        own = slice(*self.forms.node_readings.offsets[node : node + 2]) if node >= 0 else slice(0)
+        entries = self.forms.reading_entries[own].tolist()
+        if entries:
+            fitting = (s for s in senses if self.inventory.entry_id(s.lemma, s.pos) in entries)
+            return next(fitting, None)
+        # An inflected form that the lexicon lacks still starts as its lemma does.
+        written = stored_lemma(surface)
+        shared = [len(commonprefix([each.lemma, written])) for each in senses]  # noqa: RUF071
+        best = shared.index(max(shared))
+        is_clear = shared.count(shared[best]) == 1 and 2 * shared[best] >= len(senses[best].lemma)
+        return senses[best] if is_clear else None
+
+    @cached_property
+    def _senses_by_id(self) -> dict[str, list[Sense]]:
+        inventory = self.inventory
+        keys = inventory.senses["key"].to_pylist()
+        lemmas = inventory.entries["lemma"].take(inventory.sense_entries).to_pylist()
+        names = [POS_NAMES[pos] for pos in inventory.entry_pos[inventory.sense_entries].tolist()]
+        synsets = inventory.synsets["id"].take(inventory.sense_synsets).to_pylist()
+        by_id = defaultdict(list)
+        for sense, synset in zip(map(Sense, keys, lemmas, names), synsets, strict=True):
+            # A table that numbers each lemma's senses has the synset "bank%2" for the id "2".
+            number = synset.removeprefix(f"{sense.lemma}%").removeprefix(f"{sense.pos.lower()}%")
+            for sense_id in {sense.key, synset, number}:
+                by_id[sense_id].append(sense)
+        return dict(by_id)
 
     def to_files(self) -> dict[str, bytes]:
         tables = {name: getattr(self.inventory, name) for name in _INVENTORY_TABLES}

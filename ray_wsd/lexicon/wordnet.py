@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import groupby
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,7 +11,7 @@ import pyarrow as pa
 from ray_wsd.core.records import POS_NAMES
 from ray_wsd.lexicon.english import Inflector, lemma_words
 from ray_wsd.lexicon.forms import Form, FormIndex, reading_kind
-from ray_wsd.lexicon.inventory import Inventory
+from ray_wsd.lexicon.inventory import WORDNET, Inventory, SenseRow
 from ray_wsd.lexicon.lexicon import Lexicon
 
 if TYPE_CHECKING:
@@ -20,8 +19,6 @@ if TYPE_CHECKING:
 
 _POS_LETTERS = "nvar"
 _POS_OF_KEY_DIGIT = {"1": 0, "2": 1, "3": 2, "4": 3, "5": 2}
-_ENTRY_SCHEMA = pa.schema({"lemma": pa.string(), "pos": pa.int8(), "senses": pa.int32()})
-_SENSE_SCHEMA = pa.schema({"key": pa.string(), "synset": pa.int32(), "count": pa.int32()})
 
 
 def build_lexicon(wordnet: WordNetCorpusReader) -> Lexicon:
@@ -59,15 +56,10 @@ def _build_inventory(wordnet: WordNetCorpusReader) -> Inventory:
         lemma, _, place = key.partition("%")
         pos = _POS_OF_KEY_DIGIT[place[0]]
         synset = rows[f"{offset}-{_POS_LETTERS[pos]}"]
-        senses.append((lemma, pos, int(number), key, synset, int(count)))
-    senses.sort()
-    entries = [(*entry, len(list(run))) for entry, run in groupby(senses, lambda row: row[:2])]
-    lemmas, parts_of_speech, sizes = zip(*entries, strict=True)
-    *_, keys, sense_synsets, counts = zip(*senses, strict=True)
-    return Inventory(
-        "wordnet-3.0",
-        pa.table([lemmas, parts_of_speech, sizes], schema=_ENTRY_SCHEMA),
-        pa.table([keys, sense_synsets, counts], schema=_SENSE_SCHEMA),
+        senses.append((int(number), SenseRow(lemma, pos, key, synset, int(count))))
+    return Inventory.build(
+        WORDNET,
+        (sense for _, sense in sorted(senses)),
         pa.table(
             {
                 "id": list(rows),

@@ -19,6 +19,7 @@ from ray_wsd.model.decisions import Decisions
 from ray_wsd.model.engines.engine import Engine
 from ray_wsd.model.folder import Location, Model, load_model
 from ray_wsd.model.passage import Passage, Spans
+from ray_wsd.text.segmentation import require_tokeniser, texts_of
 
 _GROUP_CHARACTERS = 2_000_000  # Texts are tokenised this much at a time, to bound memory.
 
@@ -31,7 +32,8 @@ class Annotator:
     @classmethod
     def load(cls, location: Location = None, *, device: str = "cpu") -> Annotator:
         model = load_model(location)
-        if device == "cpu" and model.architecture.encoder is None:
+        require_tokeniser(model.lexicon.language)
+        if device == "cpu" and model.architecture.has_fast_path:
             from ray_wsd.model.engines.onnx_engine import OnnxEngine
 
             return cls(model, OnnxEngine(model))
@@ -79,15 +81,14 @@ class Annotator:
     def annotate_records(
         self, records: pa.Table, *, alternatives: int = 0, vectors: bool = False
     ) -> pa.Table:
-        """Add sentences, tokens and senses to a table in RECORD_SCHEMA."""
+        """Add sentences, tokens and senses to a table in RECORD_SCHEMA or READ_SCHEMA."""
         if alternatives < 0:
             raise InputError(f"alternatives is {alternatives}: give 0 or more.")
         schema = self.schema(alternatives=alternatives, vectors=vectors)
-        pairs = zip(records["text"].to_pylist(), records["error"].to_pylist(), strict=True)
-        texts = [text if text and error is None else "" for text, error in pairs]
+        texts, given = texts_of(records)
         groups = []
         for group in _groups(texts):
-            passage = self._passage(texts[group])
+            passage = self._passage(texts[group], given[group])
             decisions = self._decider.tag(passage, Extras(alternatives, vectors))
             senses = self._sense_structs(passage, decisions)
             groups.append(
@@ -98,7 +99,9 @@ class Annotator:
                 )
             )
         added = map(pa.chunked_array, zip(*groups, strict=True))
-        return pa.Table.from_arrays([*records.columns, *added], schema=schema)
+        return pa.Table.from_arrays(
+            [*records.select(RECORD_SCHEMA.names).columns, *added], schema=schema
+        )
 
     def annotate_spans(
         self,
@@ -141,8 +144,8 @@ class Annotator:
         senses = self.annotate_spans([doc.text for doc in documents], np.stack(places), entries)
         return [sense and (sense["sense_key"], sense["confidence"]) for sense in senses.to_pylist()]
 
-    def _passage(self, texts: Sequence[str]) -> Passage:
-        return Passage.of(texts, self.model.lexicon.forms, self.model.architecture)
+    def _passage(self, texts: Sequence[str], given: Sequence[str | None] | None = None) -> Passage:
+        return Passage.of(texts, self.model.lexicon.forms, self.model.architecture, given)
 
     def _sense_structs(self, passage: Passage, decisions: Decisions) -> pa.StructArray:
         calibration = self.model.calibration

@@ -7,7 +7,7 @@ import numpy as np
 
 from ray_wsd.core.ragged import Ragged, ranges
 from ray_wsd.model import decisions
-from ray_wsd.model.candidates import find_candidates
+from ray_wsd.model.candidates import find_candidates, ruled_out
 from ray_wsd.model.decisions import Decisions, ReadingOptions
 from ray_wsd.model.engines.engine import Engine
 from ray_wsd.model.folder import Model
@@ -38,7 +38,9 @@ class Decider:
         for chunk in self._chunks(spans):
             own = spans[chunk]
             scores, queries = self._engine.read(passage, described, own)
-            entries, probability, refusal = self._choose_readings(own, nodes[chunk], scores)
+            entries, probability, refusal = self._choose_readings(
+                passage, own, nodes[chunk], scores
+            )
             refused = np.flatnonzero((refusal >= 0.5) & (own.last > own.first))
             sizes = (own.last - own.first + 1)[refused]
             covered = ranges(own.first[refused], sizes)
@@ -68,7 +70,7 @@ class Decider:
         return [slice(len(spans) * i // count, len(spans) * (i + 1) // count) for i in range(count)]
 
     def _choose_readings(
-        self, spans: Spans, nodes: np.ndarray, scores: np.ndarray
+        self, passage: Passage, spans: Spans, nodes: np.ndarray, scores: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each span's likeliest entry, that entry's probability, and that of no sense."""
         options = ReadingOptions.of(self._lexicon.forms, spans, nodes)
@@ -76,6 +78,7 @@ class Decider:
         bias = self._entry_bias[options.entries.values]
         bias[refusals] = 0
         logits = scores[options.entries.owners, options.kinds] + bias
+        logits[ruled_out(passage, spans, options)] = -np.inf
         probabilities = decisions.softmax(Ragged(logits, offsets))
         logits[refusals] = -np.inf
         best = decisions.argmax(Ragged(logits, offsets))

@@ -17,6 +17,7 @@ from ray_wsd.lexicon.inventory import Inventory
 from ray_wsd.lexicon.lexicon import Lexicon
 from ray_wsd.model.config import Architecture, Calibration
 from ray_wsd.model.weights import Weights
+from ray_wsd.text.languages import ENGLISH
 
 FORMAT_VERSION = 1
 BUNDLED_MODEL = Path(__file__).parents[1] / "bundled"
@@ -43,6 +44,7 @@ def save_model(model: Model, folder: str | PathLike[str]) -> None:
     config = {
         "format_version": FORMAT_VERSION,
         "inventory": model.lexicon.inventory.name,
+        "language": model.lexicon.language,
         "architecture": asdict(model.architecture),
         "calibration": asdict(model.calibration),
         "training": model.training,
@@ -106,6 +108,7 @@ class _Folder:
             )
         # The settings include every other file's digest.
         self.hash = sha256(json.dumps(self.config, sort_keys=True).encode()).hexdigest()[:16]
+        self.language: str = self.config.get("language", ENGLISH)
 
     def read(self, name: str) -> bytes:
         uri = storage.join(self._uri, name)
@@ -115,7 +118,7 @@ class _Folder:
         return data
 
     def lexicon(self) -> Lexicon:
-        return Lexicon.from_files(self.config["inventory"], self.read)
+        return Lexicon.from_files(self.config["inventory"], self.language, self.read)
 
     def _damaged(self, name: str) -> ModelError:
         return ModelError(

@@ -2,7 +2,10 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from enum import IntEnum
+
+from ray_wsd.text.languages import ENGLISH
 
 # What str.isspace() accepts, and the zero-width space and byte order mark.
 SPACES = (
@@ -14,6 +17,8 @@ MARKS = "\u0300-\u036f\xad\u200c-\u200f\u2060"
 APOSTROPHES = "'’ʼ‘´`′"  # as people type them
 
 _MARK = re.compile(f"[{MARKS}]")
+# Also the vowel points of Hebrew and Arabic, which dictionaries write and running text does not.
+_UNSPELT = re.compile("[\xad\u200c-\u200f\u2060\u0591-\u05bd\u05bf\u05c1\u05c2\u0640\u064b-\u0652]")
 _PLAIN_PUNCTUATION = str.maketrans(
     dict.fromkeys(APOSTROPHES, "'") | dict.fromkeys("“”«»", '"') | {"‐": "-", "‑": "-", "—": "--"}
 )
@@ -34,6 +39,17 @@ def normalise(form: str) -> str:
         return '"' if form in ("``", "''") else form.lower().replace("`", "'")
     decomposed = unicodedata.normalize("NFKD", form.translate(_PLAIN_PUNCTUATION)).lower()
     return unicodedata.normalize("NFC", _MARK.sub("", decomposed))
+
+
+def _normalise_with_accents(form: str) -> str:
+    return _UNSPELT.sub(
+        "", unicodedata.normalize("NFKC", form.translate(_PLAIN_PUNCTUATION))
+    ).lower()
+
+
+def normaliser(language: str) -> Callable[[str], str]:
+    """Outside English, an accent makes another word: año and ano."""
+    return normalise if language == ENGLISH else _normalise_with_accents
 
 
 def shape_of(form: str) -> Shape:

@@ -1,9 +1,13 @@
 """Tokens with exact offsets. One regular expression cuts; the rest is done once for each form."""
 
+from __future__ import annotations
+
 import re
+from array import array
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -23,12 +27,17 @@ _CLITIC = rf"[{APOSTROPHES}](?i:s|re|ve|ll|d|m)(?!{_LETTER})"
 _NEGATION = rf"[nN][{APOSTROPHES}][tT]\b"
 _PATH = rf"[^{SPACES}<>\"“”]*[\w/=#]"
 _HOST = r"\w[\w-]{0,62}+(?:\.[\w-]{1,63}+){0,4}?"
-_TOKEN = "|".join(
+ADDRESSES = "|".join(
     [
-        r"[A-Za-z]++(?=[ ,\n])|,",  # most tokens, without trying the rest
         rf"(?i:(?:https?|ftp|file|s3)://|www\.){_PATH}",
         r"\w[\w.+-]{0,63}+@[\w-]++(?:\.[\w-]++)+",
         rf"{_HOST}\.(?:[a-z]{{2,6}}/{_PATH}|(?:com|org|net|edu|gov|io|uk|info)\b)",
+    ]
+)
+_TOKEN = "|".join(
+    [
+        r"[A-Za-z]++(?=[ ,\n])|,",  # most tokens, without trying the rest
+        ADDRESSES,
         r"[@#][^\W\d]\w*|[A-Z]{1,3}&[A-Z]{1,3}\b",
         # Left-over markup: entities, bare tags, and the targets of Markdown links.
         r"&#?\w{2,8};|</?[A-Za-z]\w{0,9} ?/?>|(?<=\])\([^\s()]{1,500}+\)",
@@ -44,7 +53,7 @@ _TOKEN = "|".join(
     ]
 )
 # A piece is a token and the space before it. Pieces tile the text, so lengths give offsets.
-_PIECE = re.compile(f"[{SPACES}]*+(?:{_TOKEN})")
+ENGLISH_PIECE = re.compile(f"[{SPACES}]*+(?:{_TOKEN})")
 
 
 class Gap(IntEnum):
@@ -56,16 +65,45 @@ class Gap(IntEnum):
     PARAGRAPH = 3
 
 
+class Analysis(NamedTuple):
+    """What a file or a morphological analyser says of a token."""
+
+    lemma: str | None = None
+    upos: str | None = None
+    standard: str | None = None  # the lemma's standard spelling: 行う for 行なう
+
+
+AnalysedToken = tuple[int, int, Analysis]  # start, end
+
+
 @dataclass(frozen=True)
 class Tokens:
     """The tokens of several documents, end to end."""
 
-    forms: list[str]  # the distinct spellings
+    forms: list[str]  # the spellings; one comes again only with another analysis
     form_ids: np.ndarray  # (tokens,)
     starts: np.ndarray  # (tokens,) code points into the token's own document
     ends: np.ndarray  # (tokens,)
     gaps: np.ndarray  # (tokens,) Gap; PARAGRAPH at the start of a document
     document_offsets: np.ndarray  # (documents + 1,)
+    analyses: list[Analysis] | None = None  # beside the forms
+
+    @classmethod
+    def concatenate(cls, parts: Sequence[Tokens]) -> Tokens:
+        forms: _Numbering[tuple[str, Analysis]] = _Numbering()
+        form_ids = []
+        for part in parts:
+            pairs = zip(part.forms, part.analyses or [Analysis()] * len(part.forms), strict=True)
+            form_ids.append(np.fromiter(map(forms.__getitem__, pairs), np.int32)[part.form_ids])
+        return cls(
+            [form for form, _ in forms],
+            np.concatenate(form_ids),
+            np.concatenate([part.starts for part in parts]),
+            np.concatenate([part.ends for part in parts]),
+            np.concatenate([part.gaps for part in parts]),
+            offsets_of(np.concatenate([np.diff(part.document_offsets) for part in parts])),
+            [analysis for _, analysis in forms],
+        )
 
     def __len__(self) -> int:
         return len(self.form_ids)
@@ -83,23 +121,26 @@ class Tokens:
         return first, np.searchsorted(own + self.starts, wanted + ends) - 1
 
 
-class _Numbering(dict[str, int]):
-    def __missing__(self, key: str) -> int:
+_Key = TypeVar("_Key")
+
+
+class _Numbering(dict[_Key, int]):
+    def __missing__(self, key: _Key) -> int:
         number = self[key] = len(self)
         return number
 
 
-def tokenise(texts: Sequence[str]) -> Tokens:
-    pieces = _Numbering()
+def tokenise(texts: Sequence[str], pattern: re.Pattern[str] = ENGLISH_PIECE) -> Tokens:
+    pieces: _Numbering[str] = _Numbering()
     numbers: list[int] = []
     counts = np.zeros(len(texts), np.int64)
     for document, text in enumerate(texts):
-        found = _PIECE.findall(text.rstrip(SPACES))
+        found = pattern.findall(text.rstrip(SPACES))
         numbers.extend(map(pieces.__getitem__, found))
         counts[document] = len(found)
     piece_ids = np.array(numbers, np.int32)
 
-    forms = _Numbering()
+    forms: _Numbering[str] = _Numbering()
     piece_forms = [piece.lstrip(SPACES) for piece in pieces]
 
     def by_token(values: Iterable[int], dtype: type) -> np.ndarray:
@@ -109,14 +150,37 @@ def tokenise(texts: Sequence[str]) -> Tokens:
     places = offsets_of(by_token(map(len, pieces), np.int32))
     ends = (places[1:] - np.repeat(places[document_offsets[:-1]], counts)).astype(np.int32)
     starts = ends - by_token(map(len, piece_forms), np.int32)
-    gaps = by_token(map(_gap, pieces, piece_forms), np.int8)
+    gaps = by_token(map(_gap, map(str.removesuffix, pieces, piece_forms)), np.int8)
     gaps[document_offsets[:-1][counts > 0]] = Gap.PARAGRAPH
     form_ids = by_token(map(forms.__getitem__, piece_forms), np.int32)
     return Tokens(list(forms), form_ids, starts, ends, gaps, document_offsets)
 
 
-def _gap(piece: str, form: str) -> int:
-    space = piece[: -len(form)]
+def from_analysed(texts: Sequence[str], analysed: Iterable[Iterable[AnalysedToken]]) -> Tokens:
+    """From the tokens of each text, in order."""
+    forms: _Numbering[tuple[str, Analysis]] = _Numbering()
+    rows = array("i")
+    document_offsets = [0]
+    for text, tokens in zip(texts, analysed, strict=True):
+        last_end = None
+        for start, end, analysis in tokens:
+            gap = Gap.PARAGRAPH if last_end is None else _gap(text[last_end:start])
+            rows.extend((forms[text[start:end], analysis], start, end, gap))
+            last_end = end
+        document_offsets.append(len(rows) // 4)
+    form_ids, starts, ends, gaps = np.array(rows, np.int32).reshape(-1, 4).T.copy()
+    return Tokens(
+        [form for form, _ in forms],
+        form_ids,
+        starts,
+        ends,
+        gaps.astype(np.int8),
+        np.array(document_offsets, np.int64),
+        [analysis for _, analysis in forms],
+    )
+
+
+def _gap(space: str) -> int:
     if space in ("", " "):
         return len(space)
     line_breaks = len(f"{space}.".splitlines()) - 1

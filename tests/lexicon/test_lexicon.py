@@ -46,7 +46,7 @@ def test_every_key_maps_to_its_synset_and_back(lexicon, wordnet):
 
 def test_look_ups(lexicon):
     inventory = lexicon.inventory
-    assert inventory.synset_id("look_up%2:32:00::") == "00877083-v"
+    assert lexicon.find_sense("00877083-v", "looked up") == ("look_up%2:32:00::", "look_up", "VERB")
     assert inventory.first_sense("Bank", "NOUN") == "bank%1:17:01::"
     assert inventory.first_sense("bank", "ADV") is None
     assert "automobile" in inventory.synonyms("car%1:06:00::")

@@ -19,7 +19,7 @@ _HEADER_SEARCH_LINES = 30
 _TAB_FIELD = re.compile(r'"(?:[^"]|"")*+"(?![^\t\r\n])|[^\t\r\n]+')
 
 
-class _Header(NamedTuple):
+class Header(NamedTuple):
     lines_above: int
     names: list[str]
     dialect: dict[str, Any]
@@ -38,11 +38,8 @@ def read_delimited(
         notes.append(f"{source}: took line {header.lines_above + 1} as the header")
     names = _distinct(header.names, maker)
     text_column = names.index(find_key(options.text_key, names) or "")
-    lines = _Lines(
-        islice(bounded_lines(text), header.lines_above + 1, None), header.lines_above + 2
-    )
     has_short_row = False
-    for position, (line, cells) in enumerate(_rows(lines, header, source), 1):
+    for position, (line, cells) in enumerate(rows_below(header, text, head, source), 1):
         if isinstance(cells, str):
             record = maker.bad(position, cells, Fault.LAYOUT)
         elif len(cells) <= text_column or any(cell.strip() for cell in cells[len(names) :]):
@@ -65,10 +62,17 @@ def read_delimited(
         yield record._replace(error=f"line {line}: {record.error}") if record.error else record
 
 
-def _rows(lines: "_Lines", header: _Header, source: str) -> Iterator[tuple[int, list[str] | str]]:
+def rows_below(
+    header: Header, text: IO[str], head: str, source: str
+) -> Iterator[tuple[int, list[str] | str]]:
     """Each row of data, with its first line's number: its cells, or what is wrong."""
-    reader = csv.reader(lines, strict=True, **header.dialect)
+    lines = _Lines(
+        islice(bounded_lines(text), header.lines_above + 1, None), header.lines_above + 2
+    )
     separator = header.dialect["delimiter"]
+    is_unquoted = separator == "\t" and _quotes_are_text(head, len(header.names))
+    quoting = csv.QUOTE_NONE if is_unquoted else csv.QUOTE_MINIMAL
+    reader = csv.reader(lines, strict=True, quoting=quoting, **header.dialect)
     while True:
         number = lines.start_row()
         try:
@@ -96,27 +100,30 @@ def _rows(lines: "_Lines", header: _Header, source: str) -> Iterator[tuple[int, 
             yield number, cells
 
 
-def _find_header(head: str, maker: RecordMaker) -> _Header:
-    """The first row that names the text column, and is as wide as the rows below if any is."""
-    lines = io.StringIO(head, newline="").readlines()
-    candidates = [
-        _Header(above, next(csv.reader([line], **dialect), []), dialect)
+def possible_headers(lines: list[str]) -> list[Header]:
+    """Each of the first lines, as each separator would cut it."""
+    return [
+        Header(above, next(csv.reader([line], **dialect), []), dialect)
         for above, line in enumerate(lines[:_HEADER_SEARCH_LINES])
         for dialect in (_dialect(line, each) for each in _SEPARATORS if each in line)
     ]
+
+
+def _find_header(head: str, maker: RecordMaker) -> Header:
+    """The first row that names the text column, and is as wide as the rows below if any is."""
+    lines = io.StringIO(head, newline="").readlines()
+    candidates = possible_headers(lines)
     candidates += [
-        _Header(above, next(csv.reader([line]), []), {"delimiter": _NO_SEPARATOR})
+        Header(above, next(csv.reader([line]), []), {"delimiter": _NO_SEPARATOR})
         for above, line in enumerate(lines[:_HEADER_SEARCH_LINES])
         if line.strip() and not any(each in line for each in _SEPARATORS)
     ]
     matching = [each for each in candidates if find_key(maker.options.text_key, each.names)]
     fitting = [each for each in matching or candidates if _fits(each, lines)]
-    header = (fitting or matching or candidates or [_Header(0, [], {})])[0]
+    header = (fitting or matching or candidates or [Header(0, [], {})])[0]
     if not all(map(is_valid, header.names)):
         raise InputError(f"Cannot read {maker.source}: {maker.undecodable(0).error}.")
     maker.check_columns(header.names)
-    if header.dialect["delimiter"] == "\t" and _quotes_are_text(head, len(header.names)):
-        header.dialect["quoting"] = csv.QUOTE_NONE
     return header
 
 
@@ -125,7 +132,7 @@ def _dialect(header_line: str, separator: str) -> dict[str, Any]:
     return {"delimiter": separator, "skipinitialspace": padded}
 
 
-def _fits(header: _Header, lines: list[str]) -> bool:
+def _fits(header: Header, lines: list[str]) -> bool:
     rows = islice(csv.reader(lines[header.lines_above + 1 :], **header.dialect), 50)
     widths = Counter(len(row) for row in rows if row)
     return not widths or widths.most_common(1)[0][0] == len(header.names)

@@ -30,6 +30,7 @@ _FORMAT_OF_SUFFIX = {
     ".tab": "tsv",
     ".parquet": "parquet",
     ".pq": "parquet",
+    ".conllu": "conllu",
 }
 _WILDCARD = re.compile(r"[*?[]")
 

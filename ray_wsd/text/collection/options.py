@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ray_wsd.core.errors import InputError
 
-FORMATS = ("text", "json", "jsonl", "csv", "tsv", "parquet")
+FORMATS = ("text", "json", "jsonl", "csv", "tsv", "parquet", "conllu")
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from typing import IO
 
 from ray_wsd.core import storage
 from ray_wsd.core.errors import InputError
+from ray_wsd.text.collection.conllu_documents import read_conllu
 from ray_wsd.text.collection.delimited import read_delimited
 from ray_wsd.text.collection.discovery import STANDARD_INPUT, InputFile
 from ray_wsd.text.collection.json_text import (
@@ -23,6 +24,7 @@ from ray_wsd.text.collection.parquet_rows import read_parquet
 from ray_wsd.text.collection.plain_text import read_document, read_lines
 from ray_wsd.text.collection.records import Fault, Record, batched, missing_key
 from ray_wsd.text.collection.streams import BYTE_ORDER_MARK, MARK_INVALID, as_text
+from ray_wsd.text.conllu import looks_like_conllu
 
 LINE_READERS = {"lines": read_lines, "jsonl": read_json_lines}
 
@@ -107,6 +109,8 @@ def _records(file: InputFile, options: ReadOptions, notes: list[str]) -> Iterato
             yield from read_document(text, file.source, options)
         elif layout == "json":
             yield from read_json_values(text, file.source, options)
+        elif layout == "conllu":
+            yield from read_conllu(text, file.source, options)
         else:
             yield from read_delimited(text, head, file.source, options, notes)
 
@@ -125,6 +129,8 @@ def _decode(head: bytes, options: ReadOptions) -> str:
 def _layout(file: InputFile, head: str, options: ReadOptions) -> str:
     if file.format in ("csv", "tsv"):
         return "delimited"
+    if file.format == "conllu" or (file.format is None and looks_like_conllu(head)):
+        return "conllu"
     if file.format in ("json", "jsonl") or (file.format is None and looks_like_json(head)):
         return "jsonl" if has_record_per_line(head) else "json"
     return "lines" if options.lines else "document"
@@ -164,7 +170,7 @@ def _check_sample(sample: list[Record], file: InputFile, options: ReadOptions) -
 def _check_ids(sample: Iterable[Record], files: Sequence[InputFile], options: ReadOptions) -> None:
     if options.id_key is None:
         return
-    plain = {file.source for file in files if file.format == "text"}
+    plain = {file.source for file in files if file.format in ("text", "conllu")}
     without_id = None
     for record in sample:
         if record.doc_id:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from ray_wsd.core.errors import InputError
-from ray_wsd.core.schema import MAX_DOCUMENT_CHARACTERS, RECORD_SCHEMA
+from ray_wsd.core.schema import MAX_DOCUMENT_CHARACTERS, READ_SCHEMA
 from ray_wsd.text.collection.options import ReadOptions
 from ray_wsd.text.collection.streams import is_valid
 
@@ -32,11 +32,12 @@ class Record(NamedTuple):
     doc_id: str | None = None
     metadata: str = "{}"
     error: str | None = None
+    given: str | None = None  # its tokens, if the file has them
     fault: Fault | None = None
 
     @property
     def size(self) -> int:
-        return len(self.text or "") + len(self.metadata) + _ROW_OVERHEAD
+        return len(self.text or "") + len(self.metadata) + len(self.given or "") + _ROW_OVERHEAD
 
 
 class WrittenNumber(float):
@@ -134,13 +135,13 @@ def batched(records: Iterable[Record], size: int) -> Iterator[list[Record]]:
 
 
 def to_table(records: Sequence[Record]) -> pa.Table:
-    sources, positions, texts, ids, metadata, errors, _ = zip(*records, strict=True)
+    sources, positions, texts, ids, metadata, errors, given, _ = zip(*records, strict=True)
     doc_ids = [
         doc_id or f"{source}:{position}"
         for doc_id, source, position in zip(ids, sources, positions, strict=True)
     ]
-    columns = [doc_ids, sources, positions, texts, metadata, errors]
-    return pa.table(columns, schema=RECORD_SCHEMA)
+    columns = [doc_ids, sources, positions, texts, metadata, errors, given]
+    return pa.table(columns, schema=READ_SCHEMA)
 
 
 def _id_text(value: Any) -> str | None:

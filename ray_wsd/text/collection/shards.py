@@ -72,7 +72,7 @@ def stage(records: Sequence[Record], file: int, folder: str) -> Piece:
 def read_shard(
     shard: Shard, options: ReadOptions, staging_folder: str, batch_size: int
 ) -> Iterator[pa.Table]:
-    """The shard's records, in tables of RECORD_SCHEMA with about `batch_size` characters."""
+    """The shard's records, in tables of READ_SCHEMA with about `batch_size` characters."""
 
     def read(piece: Piece) -> Iterator[Record]:
         return _read_piece(piece, shard.files[piece.file], options, staging_folder)
