@@ -16,7 +16,7 @@ from ray_wsd.lexicon.lexicon import Lexicon
 from ray_wsd.lexicon.wordnet import read_glosses
 from ray_wsd.model.network.transformer import load_pretrained
 from ray_wsd.model.passage import Passage
-from ray_wsd.text.characters import normalise
+from ray_wsd.text.characters import normaliser
 
 _LEARNT_VECTOR_SIZE = 32
 _VECTOR_SPREAD = 0.4  # standard deviation, as in GloVe's files
@@ -28,6 +28,7 @@ _GLOSS_BATCH, _GLOSS_PIECES = 128, 64
 def word_vectors(source: str, size: int, lexicon: Lexicon) -> tuple[list[str], np.ndarray]:
     """Up to `size` words, and (1 + words, vector) centred vectors; row 0 is for unknown words."""
     seen: set[str] = set()
+    normalise = normaliser(lexicon.language)
 
     def keep(rank: int, word: str) -> bool:
         # Past the commonest words, the room goes to those that can have a sense.
@@ -59,11 +60,18 @@ def gloss_anchors(encoder: str, inventory: Inventory) -> np.ndarray:
     cached = locations.data_folder() / "glosses" / f"{name}.safetensors"
     if not cached.exists():
         ids = inventory.synsets["id"].take(inventory.contested_synsets).to_pylist()
-        embeddings = _embed(encoder, read_glosses(locations.wordnet(), ids))
+        embeddings = _embed(encoder, _glosses(inventory, ids))
         storage.write_bytes(cached, safetensors.numpy.save({"embeddings": embeddings}))
     anchors = safetensors.numpy.load_file(cached)["embeddings"].astype(np.float32)
     anchors -= anchors.mean(axis=0)
     return anchors * (_ANCHOR_SPREAD / anchors.std())
+
+
+def _glosses(inventory: Inventory, ids: list[str]) -> list[str]:
+    if inventory.has_wordnet_synsets:
+        return read_glosses(locations.wordnet(), ids)
+    glosses = inventory.glosses(ids)
+    return [glosses.get(synset, "") for synset in ids]
 
 
 @torch.inference_mode()
