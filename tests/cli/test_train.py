@@ -9,6 +9,7 @@ from ray_wsd.bulk.lock import exclusive
 from ray_wsd.cli import train_options
 from ray_wsd.cli.main import main
 from ray_wsd.cli.train import train
+from ray_wsd.core.errors import WsdError
 from ray_wsd.model.folder import BUNDLED_MODEL, load_model
 from ray_wsd.model.training.recipe import PRESETS
 from ray_wsd.model.training.request import public_data
@@ -63,6 +64,31 @@ def test_values_take_their_fields_types():
     assert recipe_of("--set gloss_encoder=none").gloss_encoder is None
 
 
+def test_a_corpus_may_have_a_weight(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("odd:7").touch()
+    recipe = recipe_of("--train semcor:train:0.3 masc a:2 a:3 odd:7")
+    weights = {name: recipe.weight_of(name) for name in recipe.train}
+    assert weights == {"semcor:train": 0.3, "masc": 1, "a": 5, "odd:7": 1}
+
+
+def test_the_published_options_have_flags():
+    recipe = recipe_of("--preset vial2018 --layers 2 --attention --supersense-task --backoff none")
+    own = recipe.architecture
+    assert (own.lstm_layers, own.attention, own.backoff) == (2, True, "none")
+    assert (recipe.supersense_weight, recipe_of("").supersense_weight) == (1, 0)
+    assert recipe_of("--preset vial2018 --set batch_tokens=900").batch_sentences is None
+
+
+def test_another_inventory_gets_no_english_vectors_or_wordnet_glosses():
+    german = recipe_of("--inventory senses.csv --language de --train a --dev b")
+    assert public_data(german) == []
+    assert german.pretrained_learning_rate > 0
+    assert public_data(recipe_of("--inventory senses.csv --train a --dev b")) == ["spacy"]
+    with pytest.raises(WsdError, match="give --train and --dev too"):
+        recipe_of("--inventory omw:jpn --train a")
+
+
 def test_only_what_a_recipe_reads_is_downloaded():
     assert public_data(recipe_of("--train a --dev b")) == ["wordnet", "spacy"]
     assert public_data(recipe_of("--train a --dev semcor:dev --init m")) == ["semcor:dev"]
@@ -85,6 +111,14 @@ def test_only_what_a_recipe_reads_is_downloaded():
         ("--init nowhere", "not a model folder"),
         ("--train semcorr", "semcorr is not a corpus"),
         ("--train --dev x", "'--train' requires an argument"),
+        ("--train semcor:0", "weight of semcor is 0"),
+        ("--backoff random", "choose from model, first-sense"),
+        ("--set architecture.head=softmax", "Give --backoff"),
+        ("--set architecture.attention=2", "give true or false"),
+        ("--encoder some/model --layers 2", "has no LSTM"),
+        ("--language de", "no inventory is given"),
+        ("--init bundled --inventory omw:jpn", "brings its own"),
+        ("--preset corrections", "Give --init bundled"),
         ("--workers 2", "--no-ray works in one process"),
         ("--resume --overwrite", "not both"),
     ],

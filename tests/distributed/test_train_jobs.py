@@ -2,23 +2,28 @@
 
 import json
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from ray_wsd.core import storage
 from ray_wsd.model.folder import load_model
+from ray_wsd.model.training.recipe import PRESETS
+from ray_wsd.model.training.run import run_training
 
+REPOSITORY = Path(__file__).parents[2]
 # Relative, as a job runs in the repository or in a copy of it.
 TRAIN, DEV = (f"tests/data/two_words_{part}.data.xml" for part in ("train", "dev"))
 SHORT = ["--preset", "tiny", "--set", "steps=3", "--train", TRAIN, "--dev", DEV]
+SHORT += ["--set", "evaluations=1"]
 
 
 def train_on(head, *arguments):
     command = ["ray-wsd", "train", *SHORT, "--address", head.address, *arguments]
     return subprocess.run(
         command,
-        cwd=Path(__file__).parents[2],
+        cwd=REPOSITORY,
         env=head.environment,
         capture_output=True,
         text=True,
@@ -52,7 +57,17 @@ def test_a_job_with_a_working_copy_refuses_to_write_into_it(ray_head):
 
 def test_self_training_from_a_working_copy_to_s3(ray_head, bucket):
     storage.write_bytes(f"{bucket}/text.txt", b"The bank shut the plant.")
-    job = ["python", "jobs/self_train.py", f"{bucket}/text.txt", *SHORT, "--init", "bundled"]
+    # A small model to start from, since each checkpoint goes to S3.
+    corpora = (str(REPOSITORY / TRAIN),)
+    run_training(replace(PRESETS["tiny"], train=corpora, dev=corpora, steps=1), f"{bucket}/start")
+    job = [
+        "python",
+        "jobs/self_train.py",
+        f"{bucket}/text.txt",
+        *SHORT,
+        "--init",
+        f"{bucket}/start",
+    ]
     result = ray_head.submit("--working-dir", ".", "--", *job, "--rounds=1", "-o", f"{bucket}/out")
     assert result.returncode == 0, result.stdout
     assert "Annotating 1 shard" in result.stdout

@@ -15,6 +15,7 @@ CORRECTIONS = [
     ("A crane stood by the lake.", "crane", "crane%1:05:00::"),
     ("A crane lifted the beam.", "crane", "crane%1:06:00::"),
     ("They watched her duck.", "duck", "duck%2:38:00::"),
+    ("He ate a hot dog.", "dog", "dog%1:05:00::"),
 ]
 
 
@@ -53,7 +54,7 @@ def test_they_are_learnt(run, annotator):
 
 
 def test_the_run_names_what_it_could_not_learn(run):
-    assert "now gets 6 of the 7 sense labels right" in run[1]
+    assert "now gets 7 of the 8 sense labels right" in run[1]
     assert 'Not learnt: "wug" in wug gets no sense, not dog%1:05:00::.' in run[1]
 
 

@@ -54,6 +54,7 @@ def reading_choices(
     labels: PlacedLabels,
     corpora: list[LabelledTexts],
     first_texts: np.ndarray,
+    are_corrections: bool,
 ) -> Choices:
     tokens, inventory = passage.tokens, lexicon.inventory
     spans, nodes = find_candidates(passage, lexicon.forms)
@@ -91,6 +92,9 @@ def reading_choices(
     is_known_name &= passage.shapes[tokens.form_ids[spans.first]] != Shape.LOWER
     is_known_name &= is_phrase | ~np.isin(spans.first, passage.sentence_offsets)
     is_refused &= ~(is_known_name & _owners(spans, senseless, len(tokens))[1])
+    if are_corrections:  # Each overrules whatever else the model would put there.
+        marked_before = offsets_of(is_senseless | (token_labels >= 0))
+        is_refused = ~is_inside_label & (marked_before[spans.last + 1] > marked_before[spans.first])
 
     targets = np.where(options.values == NO_SENSE, is_refused[owners], is_label[owners] & fits)
     known = np.flatnonzero(np.bincount(owners[targets]))

@@ -35,7 +35,7 @@ def build_examples(
     first_tokens = passage.tokens.document_offsets[first_texts]
     labels = _place_labels(passage, corpora, first_texts, lexicon.inventory)
 
-    readings = reading_choices(passage, lexicon, labels, corpora, first_texts)
+    readings = reading_choices(passage, lexicon, labels, corpora, first_texts, recipe.corrections)
     # A word with one sense teaches nothing, unless other words' senses compete with it.
     monosemous = recipe.architecture.backoff != "model" or recipe.supersense_weight > 0
     senses = sense_choices(passage, lexicon.inventory, labels, recipe.balance, monosemous)
