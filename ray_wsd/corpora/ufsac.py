@@ -21,7 +21,7 @@ _POS_OF_TAG = {
 # Not particles or prepositions, which may belong to a verb that the corpus has left untagged.
 _FUNCTION_TAGS = {"dt", "wdt", "cc", "md", "prp", "prp$", "wp", "wp$", "ex", "to"}
 _FUNCTION_TAGS |= {"det", "pron", "conj", "cconj", "sconj", "aux"}
-_OTHER_WORDNET = re.compile(r"wn\d+_key")
+_OTHER_KEYS = frozenset(f"wn{version}_key" for version in (16, 17, 171, 20, 21, 31))
 _ENTITY = re.compile(r"&(amp|lt|gt|apos|quot);")
 _CHARACTER_OF_ENTITY = {"amp": "&", "lt": "<", "gt": ">", "apos": "'", "quot": '"'}
 
@@ -39,7 +39,7 @@ def read_ufsac(path: str, labeller: Labeller, unusable: Counter[str]) -> Iterato
             raise error_at(path, line, "this <word> is in no <sentence>. Put it in one.")
         elif element.tag == "sentence":
             words = element.findall("word")
-            forms = [_attribute(word, "surface_form") for word in words]
+            forms = [_clean(word.get("surface_form", "")) for word in words]
             if words and not any(forms):
                 unusable["sentence whose words have no surface_form"] += 1
                 continue
@@ -61,30 +61,25 @@ def _add_sentence(
     # The writer leaves out an empty value, so a word may have no form.
     spans = iter(draft.add_words([form for form in forms if form]))
     for place, (word, form) in enumerate(zip(words, forms, strict=True)):
-        written = _attribute(word, "wn30_key") or _attribute(word, "sense_key")
-        keys = [key.strip() for key in written.split(";") if key.strip()] if written else []
+        written = word.get("wn30_key") or word.get("sense_key")
+        keys = list(filter(None, map(str.strip, _clean(written).split(";")))) if written else []
         if not form:
             if keys:
                 unusable["word without a surface_form"] += 1
             continue
         span, tag = next(spans), word.get("pos", "").lower()
         if keys:
-            lemma, label_id = _attribute(word, "lemma"), word.get("id") or f"{prefix}.t{place}"
+            lemma, label_id = _clean(word.get("lemma", "")), word.get("id") or f"{prefix}.t{place}"
             labeller.add(draft.document, form, span, keys, lemma, _POS_OF_TAG.get(tag), label_id)
-        elif _has_other_key(word):
+        elif not _OTHER_KEYS.isdisjoint(word.attrib):
             unusable["word with keys of another WordNet, and no wn30_key"] += 1
         # Most of these corpora tag only some content words, so the others say nothing.
         elif tag in _FUNCTION_TAGS and is_function_word(form):
             draft.document.senseless.append(span)
 
 
-def _has_other_key(word: Element) -> bool:
-    return any(name[0] == "w" and _OTHER_WORDNET.fullmatch(name) for name in word.attrib)
-
-
-def _attribute(word: Element, name: str) -> str:
-    """UFSAC's own reader unescapes a second time, and some of its files rely on that."""
-    value = word.get(name, "").strip()
-    return (
-        _ENTITY.sub(lambda match: _CHARACTER_OF_ENTITY[match[1]], value) if "&" in value else value
-    )
+def _clean(value: str) -> str:
+    """UFSAC's own reader unescapes a second time, after the XML parser."""
+    if "&" in value:
+        value = _ENTITY.sub(lambda match: _CHARACTER_OF_ENTITY[match[1]], value)
+    return value.strip()

@@ -7,6 +7,7 @@ from click.testing import CliRunner
 
 from ray_wsd.cli.main import main
 from ray_wsd.corpora.locations import data_folder
+from ray_wsd.model.folder import BUNDLED_MODEL
 
 XML = """<corpus><text id="d0"><sentence>
 <wf>The</wf><instance id="one.d0.s0.t0" lemma="giraffe" pos="NOUN">giraffes</instance>
@@ -177,3 +178,10 @@ def test_key_files_need_no_inventory():
     result = scores("x.data.xml", "--predictions", "mine.key")
     assert (result["f1"], result["inventory"], "first_sense_f1" in result) == (50, None, False)
     assert "give --inventory" in run("x.data.xml", "--predictions", "mine.key").stdout
+
+
+def test_a_model_gains_nothing_over_itself_and_lends_its_inventory():
+    against = scores("x.data.xml", "--raw", "--against", "bundled")["against"]
+    assert (against["gain"], against["gain_interval"], against["p_value"]) == (0, [0, 0], 1)
+    arguments = ["--predictions", "x.gold.key.txt", "--inventory", str(BUNDLED_MODEL)]
+    assert scores("x.data.xml", *arguments)["inventory"] == "wordnet-3.0"
