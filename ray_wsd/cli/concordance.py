@@ -59,7 +59,7 @@ def concordance(
     from ray_wsd.results.run import Run
 
     run = Run.at(source)
-    definitions = Definitions(run, model)
+    definitions = Definitions.for_run(run, model)
     with ExitStack() as cleanup:
         with ProgressBar() as bar:
             found = cleanup.enter_context(concordance_of(run, word, span_filter, width // 2, bar))
@@ -72,7 +72,7 @@ def concordance(
     else:
         if found.is_by_spelling:
             warn(f"No tag has the lemma {word!r}, so these are the words spelled that way.")
-        warn(definitions.why_none)
+        warn(definitions.advice)
     warn(run.warning)
 
 

@@ -5,9 +5,9 @@ import io
 from collections.abc import Iterable, Sequence
 
 from ray_wsd.lexicon.inventory import Inventory
+from ray_wsd.results.definitions import Definitions
 from ray_wsd.results.destination import writing
 from ray_wsd.results.plain_text import as_cell, one_line
-from ray_wsd.results.wordnet_definitions import wordnet_definitions
 from ray_wsd.scoring.mistakes import Mistake
 
 _COLUMNS = (
@@ -51,6 +51,5 @@ def _definitions(keys: list[str], inventory: Inventory) -> dict[str, str]:
     senses = inventory.sense_ids(keys)
     known = [key for key, sense in zip(keys, senses, strict=True) if sense >= 0]
     synsets = inventory.synsets["id"].take(inventory.sense_synsets[senses[senses >= 0]]).to_pylist()
-    found = wordnet_definitions(synsets) if inventory.has_wordnet_synsets else {}
-    found |= inventory.glosses(synsets)
+    found = Definitions(inventory.name, inventory).of(set(synsets))
     return {key: found[own] for key, own in zip(known, synsets, strict=True) if own in found}

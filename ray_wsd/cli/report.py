@@ -32,9 +32,9 @@ def report(source: str, output: str, words: int, model: str | None) -> None:
     from ray_wsd.results.run import Run
 
     run = Run.at(source)
-    definitions = Definitions(run, model)
+    definitions = Definitions.for_run(run, model)
     warn(run.warning)
-    warn(definitions.why_none)
+    warn(definitions.advice)
     with ProgressBar() as bar:
         tally = write_report(run, output, definitions, words, bar)
     counts = f"{counted(tally.records, 'record')} and {counted(tally.tags, 'tag')}"

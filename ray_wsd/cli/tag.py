@@ -1,10 +1,6 @@
 """`ray-wsd tag`"""
 
-from __future__ import annotations
-
 import sys
-from contextlib import suppress
-from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -12,9 +8,6 @@ import ray_wsd
 from ray_wsd.cli.command import Command
 from ray_wsd.cli.terminal import table
 from ray_wsd.core.errors import InputError
-
-if TYPE_CHECKING:
-    from ray_wsd.lexicon.inventory import Inventory
 
 
 @click.command(cls=Command)
@@ -30,7 +23,12 @@ def tag(words: tuple[str, ...], model: str | None) -> None:
     if not (senses := record["senses"]):
         click.echo("No word of this text has a sense.", err=True)
         return
-    heading, meanings = _meanings(senses, annotator.inventory)
+
+    from ray_wsd.results.definitions import Definitions
+
+    definitions = Definitions(annotator.inventory.name, annotator.inventory)
+    heading = "synonyms" if definitions.are_synonyms else "definition"
+    meanings = definitions.of({sense["synset"] for sense in senses})
     rows = [
         [
             " ".join(text[sense["start"] : sense["end"]].split()),
@@ -40,8 +38,8 @@ def tag(words: tuple[str, ...], model: str | None) -> None:
         for sense in senses
     ]
     click.echo(table(["word", "lemma", "pos", "sense key", "confidence", heading], rows))
-    if heading == "synonyms" and annotator.inventory.has_wordnet_synsets:
-        click.echo("\nFor definitions, run `ray-wsd download wordnet`.", err=True)
+    if definitions.advice:
+        click.echo(f"\n{definitions.advice}", err=True)
 
 
 def _read_standard_input() -> str:
@@ -51,19 +49,3 @@ def _read_standard_input() -> str:
         raise InputError(
             f"Standard input is not UTF-8 (see byte {error.start:,}). Convert it, as with iconv."
         ) from error
-
-
-def _meanings(senses: list[dict[str, Any]], inventory: Inventory) -> tuple[str, dict[str, str]]:
-    """The last column's heading, and its text for each synset."""
-    from ray_wsd.corpora.locations import wordnet_folder
-    from ray_wsd.corpora.wordnet_files import look_up_definitions
-
-    key_of = {sense["synset"]: sense["sense_key"] for sense in senses}
-    definitions = inventory.glosses(key_of)
-    if inventory.has_wordnet_synsets:
-        with suppress(InputError):
-            definitions = look_up_definitions(wordnet_folder(), key_of) | definitions
-    if definitions:
-        return "definition", definitions
-    synonyms = {synset: ", ".join(inventory.synonyms(key)) for synset, key in key_of.items()}
-    return "synonyms", {synset: words.replace("_", " ") for synset, words in synonyms.items()}

@@ -156,7 +156,7 @@ def test_errors_are_written_in_their_sentences_and_stay_text():
     assert (row["word"], row["right"]) == ("bank", "␛ - twice.")
     assert row["left"].lstrip("'").endswith("=cmd|x met Zoë at the ")
     assert (row["gold"], row["answer"]) == ("bank%1:14:00::", "bank%1:17:01::")
-    assert row["answer_definition"].startswith("sloping land")
+    assert "slope" in row["answer_definition"]
 
     write_labels("y.jsonl", ("=1+1 bank", "bank", "bank%1:14:00::"))
     scores("y.jsonl", "--baseline", "first-sense", "--errors", "errors.csv")

@@ -81,6 +81,9 @@ def write_run(tmp_path):
         def spans(bounds):
             return [{"start": start, "end": end} for start, end in bounds]
 
+        def synset(key):
+            return key if inventory.startswith("table") else "08420278-n"
+
         fixed = {"pos": "NOUN", "supersense": "noun", "confidence": 0.9, "method": "model"}
         rows = [
             {
@@ -91,7 +94,9 @@ def write_run(tmp_path):
                 "tokens": spans(tokens),
                 "sentences": spans(sentences),
                 "senses": [
-                    dict(start=start, end=end, lemma=lemma, sense_key=key, synset=key, **fixed)
+                    dict(
+                        fixed, start=start, end=end, lemma=lemma, sense_key=key, synset=synset(key)
+                    )
                     for start, end, lemma, key in senses
                 ],
             }

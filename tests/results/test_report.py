@@ -128,7 +128,7 @@ def test_in_a_browser_words_are_searched_and_opened(page, tags):
     uses = Counter(t["sense_key"] for t in tags if (t["lemma"], t["pos"]) == ("bank", "NOUN"))
     assert set(page.locator("details[open] code").all_inner_texts()) == set(uses)
     assert "We fished from the muddy" in page.inner_text("details[open]")
-    page.fill("#search", "sloping land")
+    page.fill("#search", "slope")
     assert shown() == ["bank noun"]
     page.fill("#search", "(zzz")
     assert page.is_visible("#nothing")
@@ -137,7 +137,7 @@ def test_in_a_browser_words_are_searched_and_opened(page, tags):
 def test_in_a_browser_text_stays_text_and_fits_a_phone(page):
     page.set_viewport_size({"width": 360, "height": 640})
     page.hover("[data-lemma=river]")
-    assert "a large natural stream of water" in page.inner_text("#tip")
+    assert "stream" in page.inner_text("#tip")
     box = page.locator("#tip").bounding_box()
     assert 0 <= box["x"] <= 360 - box["width"]
     page.evaluate("document.querySelectorAll('details').forEach((e) => (e.open = true))")

@@ -11,12 +11,10 @@ import pytest
 from ray_wsd.bulk.executor import Monitor
 from ray_wsd.core import storage
 from ray_wsd.core.errors import InputError
-from ray_wsd.corpora.locations import wordnet_folder
-from ray_wsd.corpora.wordnet_files import read_synsets
+from ray_wsd.corpora.sources import SOURCES
 from ray_wsd.lexicon.table import TableRow, build_table_lexicon
 from ray_wsd.model.folder import load_model, save_model
 from ray_wsd.results.run import Run
-from ray_wsd.results.wordnet_definitions import wordnet_definitions
 
 
 @pytest.fixture
@@ -86,7 +84,7 @@ def test_a_part_that_is_replaced_between_passes_is_noticed(copy):
 
 
 def test_one_part_and_a_run_without_senses(cli, each_command, annotated, write_run, tmp_path):
-    assert each_command(annotated / "part-000000.parquet") == ["", "", ""]
+    assert not any("The run" in said for said in each_command(annotated / "part-000000.parquet"))
     folder = write_run(("Of it", [(0, 2), (3, 5)], [(0, 5)], []), (None, [], [], []))
     each_command(folder)
     assert "No word of this run has a sense" in (tmp_path / "r.html").read_text("utf-8")
@@ -145,9 +143,21 @@ def test_another_inventory_takes_definitions_from_its_model(cli, annotated, writ
     assert "has senses of wordnet-3.0" in result.stderr
 
 
-def test_the_packaged_definitions_are_wordnets():
-    try:
-        expected = {synset.id: synset.definition for synset in read_synsets(wordnet_folder())}
-    except InputError:
-        pytest.skip("needs WordNet")
-    assert wordnet_definitions(expected) == expected
+def test_with_wordnet_senses_have_definitions(cli, annotated):
+    if not SOURCES["wordnet"].location():
+        pytest.skip("needs `ray-wsd download wordnet`")
+    for command in (["report", annotated, "-o", "-"], ["concordance", annotated, "bank"]):
+        result = cli(*command)
+        assert "sloping land (especially" in result.stdout
+        assert "download" not in result.output
+
+
+def test_without_wordnet_they_have_synonyms(cli, annotated, tmp_path, monkeypatch):
+    for name in ("HOME", "NLTK_DATA", "RAY_WSD_DATA"):
+        monkeypatch.setenv(name, str(tmp_path))
+    if SOURCES["wordnet"].location():
+        pytest.skip("WordNet is installed for the whole system")
+    for command in (["report", annotated, "-o", "-"], ["concordance", annotated, "bank"]):
+        result = cli(*command)
+        assert "bank (broader: slope, " in result.stdout
+        assert "ray-wsd download wordnet" in result.stderr

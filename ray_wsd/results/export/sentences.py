@@ -73,7 +73,9 @@ class _Layout:
         span_starts, span_ends = (side[batch.spans] for side in self._bounds(rows, "senses"))
         token_starts, token_ends = self._bounds(rows, "tokens")
         # A span that covers part of a token splits it.
-        cuts = np.unique(np.concatenate([token_starts, token_ends, span_starts, span_ends]))
+        is_cut = np.zeros(len(self._text) + 1, bool)
+        is_cut[np.concatenate([token_starts, token_ends, span_starts, span_ends])] = True
+        cuts = np.flatnonzero(is_cut)
         in_token = np.searchsorted(token_starts, cuts, "right") > np.searchsorted(
             token_ends, cuts, "right"
         )

@@ -32,8 +32,17 @@ def write_report(
 ) -> Tally:
     check_destination(output, run)
     tally = Tally()
-    for row_group in run.row_groups("Counting", monitor):
-        tally.add(row_group)
+    # Opened first, so that a file that cannot be written is not found out after the work.
+    with writing(output) as file:
+        for row_group in run.row_groups("Counting", monitor):
+            tally.add(row_group)
+        file.write(_page(run, tally, definitions, listed_words, monitor).encode())
+    return tally
+
+
+def _page(
+    run: Run, tally: Tally, definitions: Definitions, listed_words: int, monitor: Monitor
+) -> str:
     senses = tally.senses()
     ambiguous = ambiguous_words(senses)
     words = ambiguous[:listed_words]
@@ -45,7 +54,7 @@ def write_report(
     by_key = {sense.key: sense for sense in senses}
     hovered = [by_key[piece.key] for document in samples.documents for piece in document.pieces]
     page = _environment(tally.source_folder or "").get_template("page.html")
-    html = page.render(
+    return page.render(
         **_assets(),
         **_confidence(tally),
         **_description(run),
@@ -60,9 +69,6 @@ def write_report(
         definitions=definitions,
         meanings=definitions.of({sense.synset for sense in listed + hovered}),
     )
-    with writing(output) as file:
-        file.write(html.encode())
-    return tally
 
 
 def _environment(source_folder: str) -> jinja2.Environment:
