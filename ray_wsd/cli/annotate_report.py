@@ -9,7 +9,7 @@ from tqdm import tqdm
 from ray_wsd.bulk.executor import Monitor
 from ray_wsd.bulk.preview import Preview
 from ray_wsd.bulk.run import Summary
-from ray_wsd.cli.terminal import inert
+from ray_wsd.cli.terminal import counted, inert
 from ray_wsd.core import storage
 
 _FILES_SHOWN = 10
@@ -69,19 +69,19 @@ def show_summary(summary: Summary, output: str) -> None:
     counts = summary.counts
     totals = ", ".join(
         [
-            _counted(counts.records, "record"),
-            _counted(counts.tokens, "token"),
-            _counted(counts.senses, "sense"),
+            counted(counts.records, "record"),
+            counted(counts.tokens, "token"),
+            counted(counts.senses, "sense"),
         ]
     )
-    place = f"{_counted(summary.shards, 'part')} in {storage.redact(output)}"
+    place = f"{counted(summary.shards, 'part')} in {storage.redact(output)}"
     if summary.new_shards:
         speed = f"{summary.seconds:,.1f} s, {summary.tokens_per_second:,.0f} tokens/s"
         _echo(f"Annotated {totals} ({speed}): {place}")
     else:
         _echo(f"Already finished, so there was nothing to do. {totals}: {place}")
     if counts.errors:
-        _echo(f"{_counted(counts.errors, 'bad record')} (see the `error` column):")
+        _echo(f"{counted(counts.errors, 'bad record')} (see the `error` column):")
         for error in counts.first_errors:
             _echo(f"  {error}")
         if rest := counts.errors - len(counts.first_errors):
@@ -90,7 +90,7 @@ def show_summary(summary: Summary, output: str) -> None:
 
 def show_preview(preview: Preview) -> None:
     files = preview.collection.files
-    _echo(f"{_counted(len(files), 'file')}, {_size(sum(file.size or 0 for file in files))}:")
+    _echo(f"{counted(len(files), 'file')}, {_size(sum(file.size or 0 for file in files))}:")
     for file in files[:_FILES_SHOWN]:
         size = "size unknown" if file.size is None else _size(file.size)
         _echo(f"  {file.source} ({file.format or 'text or JSON'}, {size})")
@@ -98,7 +98,7 @@ def show_preview(preview: Preview) -> None:
         _echo(f"  and {len(files) - _FILES_SHOWN:,} more")
     for name, why in preview.collection.skipped.items():
         _echo(f"Skipped {name}: {why}.")
-    shards = f"about {_counted(preview.shards, 'shard')}" if preview.shards else "shards"
+    shards = f"about {counted(preview.shards, 'shard')}" if preview.shards else "shards"
     _echo(f"Plan: {shards} of up to {_size(preview.shard_size)}, model {preview.model_hash}.")
     _echo("First record:")
     for name, value in preview.first_row.items():
@@ -109,10 +109,6 @@ def show_preview(preview: Preview) -> None:
 
 def _echo(line: str) -> None:
     click.echo(inert(line))
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + "s" * (count != 1)
 
 
 def _size(size: int) -> str:

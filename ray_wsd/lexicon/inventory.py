@@ -150,11 +150,6 @@ class Inventory:
         rows = self.synsets.select(["id", "gloss"]).filter(wanted).to_pylist()
         return {row["id"]: row["gloss"] for row in rows if row["gloss"]}
 
-    def synonyms(self, sense_key: str) -> list[str]:
-        """The lemmas of this sense's synset, its own included."""
-        members = np.flatnonzero(self.sense_synsets == self._synset_of(sense_key))
-        return [self.entries["lemma"][entry].as_py() for entry in self.sense_entries[members]]
-
     def without_counts_of(self, senses: np.ndarray) -> Inventory:
         """Forget one tag for each listed sense, so that held-out labels do not leak."""
         counts = self.senses["count"].to_numpy() - np.bincount(senses, minlength=len(self.senses))
@@ -163,9 +158,3 @@ class Inventory:
     def with_counts(self, counts: np.ndarray) -> Inventory:
         column = self.senses.schema.get_field_index("count")
         return replace(self, senses=self.senses.set_column(column, "count", pa.array(counts, "i4")))
-
-    def _synset_of(self, sense_key: str) -> int:
-        sense = self.senses["key"].index(sense_key).as_py()
-        if sense < 0:
-            raise KeyError(sense_key)
-        return int(self.sense_synsets[sense])

@@ -49,7 +49,6 @@ def test_look_ups(lexicon):
     assert lexicon.find_sense("00877083-v", "looked up") == ("look_up%2:32:00::", "look_up", "VERB")
     assert inventory.first_sense("Bank", "NOUN") == "bank%1:17:01::"
     assert inventory.first_sense("bank", "ADV") is None
-    assert "automobile" in inventory.synonyms("car%1:06:00::")
     satellite, respelt, unknown = inventory.sense_ids(
         ["huge%5:00:01:large:00", "huge%3:00:01:large:00", "blorp%1:05:00::"]
     )
