@@ -77,9 +77,9 @@ def run(asked: Evaluation) -> list[dict[str, Any]]:
         documents = answers.with_instances_only(corpus.documents)
         instances, given = instances_of(documents), system.answer(documents)
         outcomes = Outcomes.of(instances, given, must_answer=system.must_answer)
-        other = rival and Outcomes.of(
-            instances, rival.answer(documents), must_answer=rival.must_answer
-        )
+        other = None
+        if rival:
+            other = Outcomes.of(instances, rival.answer(documents), must_answer=rival.must_answer)
         if asked.save_key:
             pairs = zip(_unique_ids(instances), given, strict=True)
             write_keys(asked.save_key, {name: answer.keys for name, answer in pairs})

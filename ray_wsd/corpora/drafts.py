@@ -15,7 +15,7 @@ class Draft:
 
     def __init__(self) -> None:
         self.number = -1  # of the document in its file
-        self._id, self._cuts = "0", 0
+        self._id, self._cuts, self._length = "0", 0, 0
         self._clear()
 
     def start(self, document_id: str | None) -> Iterator[LabelledDocument]:

@@ -24,13 +24,8 @@ def check_inventory(corpus: Corpus | CorpusStream, inventory: Inventory) -> None
         sample += _keys_of([document])
         if len(sample) >= _SAMPLE_LABELS:
             break
-    check_keys(corpus.name, sample, inventory)
-
-
-def check_keys(name: str, labels: Sequence[Sequence[str]], inventory: Inventory) -> None:
-    """Refuse labels, each given by its keys, of which the inventory knows fewer than half."""
-    strays = _strays(labels, inventory)
-    if 2 * strays.total() <= len(labels):
+    strays = _strays(sample, inventory)
+    if 2 * strays.total() <= len(sample):
         return
     example = strays.most_common(1)[0][0]
     own = inventory.senses["key"][len(inventory.senses) // 2].as_py()
@@ -38,9 +33,9 @@ def check_keys(name: str, labels: Sequence[Sequence[str]], inventory: Inventory)
     if spelled_out(example) and is_sense_key(example) != inventory.is_wordnet:
         kind = " (WordNet's)" if is_sense_key(example) else " (another language's wordnet)"
     raise InputError(
-        f"{name} was made for another inventory{kind}, or its keys are misspelt: {inventory.name} "
-        f"lacks {strays.total():,} of the {len(labels):,} that were checked, such as "
-        f"{example[:60]!r}. Its own look like {own!r}. "
+        f"{corpus.name} was made for another inventory{kind}, or its keys are misspelt: "
+        f"{inventory.name} lacks {strays.total():,} of the {len(sample):,} that were checked, "
+        f"such as {example[:60]!r}. Its own look like {own!r}. "
         "Use the model or the --inventory that the labels were made with."
     )
 

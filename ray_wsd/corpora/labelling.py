@@ -23,10 +23,7 @@ class Labeller:
         """The key, lemma and part of speech of a sense key or a synset id."""
         if (spelled := spelled_out(sense_id)) or not self.lexicon:
             return spelled
-        # What the id says comes first: after a correction, the lemma beside it may be stale.
-        return self.lexicon.find_sense(sense_id, surface, lemma, pos) or self.lexicon.find_sense(
-            sense_id, surface
-        )
+        return self.lexicon.find_sense(sense_id, surface, lemma, pos)
 
     def keys(self, sense_ids: Sequence[str], surface: str, label: Label) -> tuple[str, ...]:
         """An unknown id stays as it is."""
