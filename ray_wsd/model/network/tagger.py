@@ -9,7 +9,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ray_wsd.model.config import MIXER_CEILING, READING_SCORES, Architecture
+from ray_wsd.model.config import (
+    MIXER_CEILING,
+    NO_PHRASE_SENSE,
+    NO_WORD_SENSE,
+    READING_SCORES,
+    Architecture,
+)
 from ray_wsd.model.folder import Model
 from ray_wsd.model.network.bilstm import BiLstmEncoder
 from ray_wsd.model.network.encoder import Encoder, send
@@ -39,11 +45,18 @@ class Tagger(nn.Module):
             self.from_context = nn.Linear(encoder.context_size, sum(self._sizes), bias=False)
         self.from_mixer = nn.Linear(self._sizes[0], READING_SCORES + self._sizes[1])
         self.entry_bias = nn.Parameter(torch.zeros(entries))
-        if architecture.encoder and encoder.state_size == self._sizes[1]:
-            # Start from plain similarity of context and gloss, which means something already.
-            with torch.no_grad():
-                direct = self.from_states.weight[self._sizes[0] :]
-                direct.copy_(0.1 * torch.eye(encoder.state_size).repeat(1, 2))
+
+    @torch.no_grad()
+    def start_from_similarity(self, gloss_projection: Tensor) -> None:
+        """Project states as glosses are, (query, state): their likeness means something already."""
+        self.from_states.weight[self._sizes[0] :] = 0.08 * gloss_projection.repeat(1, 2)
+
+    @torch.no_grad()
+    def expect_senses(self) -> None:
+        """Start by tagging whatever the lexicon lists. A small corpus may show no phrase at all."""
+        self.from_mixer.weight[:READING_SCORES] = 0
+        self.from_mixer.bias[:READING_SCORES] = 0
+        self.from_mixer.bias[[NO_WORD_SENSE, NO_PHRASE_SENSE]] = -2
 
     @classmethod
     def restore(cls, model: Model, dropout: float = 0.0) -> tuple[Tagger, Tensor]:

@@ -28,6 +28,7 @@ from ray_wsd.model.network.tagger import Tagger
 from ray_wsd.model.network.transformer import TransformerEncoder, load_pretrained
 from ray_wsd.model.passage import Passage
 from ray_wsd.model.training import pretrained
+from ray_wsd.model.training.anchors import new_anchors, reads_own_glosses
 from ray_wsd.model.training.data import Scratch, TrainingData, gather
 from ray_wsd.model.training.dev_sets import DevSets
 from ray_wsd.model.training.objective import Objective, SenseHead
@@ -46,7 +47,8 @@ class Prepared:
     calibration: Calibration | None  # if it is not to be fitted anew
 
 
-def prepare(recipe: Recipe, scratch: Scratch | None = None) -> Prepared:
+def prepare(recipe: Recipe, scratch: Scratch | None = None, device: str = "cpu") -> Prepared:
+    """`device` embeds the glosses. All that is returned is on the CPU."""
     start = load_model(recipe.init) if recipe.init else None
     if start:
         recipe = replace(recipe, architecture=start.architecture)
@@ -66,13 +68,17 @@ def prepare(recipe: Recipe, scratch: Scratch | None = None) -> Prepared:
     else:
         encoder = _new_encoder(recipe, lexicon, data.shards[0].load().passage)
         tagger = Tagger(encoder, architecture, len(lexicon.inventory.entries), recipe.dropout)
-        anchors = _anchors(recipe, lexicon.inventory)
+        if recipe.inventory:
+            tagger.expect_senses()
+        anchors = new_anchors(recipe, lexicon, encoder, device)
     head: SenseHead
     if recipe.corrections:
         tagger.requires_grad_(False).entry_bias.requires_grad_(True)
         head = SenseShifts(anchors, _rows_in_question(data, lexicon.inventory))
     elif architecture.head == "gloss":
         head = SenseVectors(lexicon.inventory, anchors, architecture.query_size, recipe.dropout)
+        if not start and reads_own_glosses(recipe):
+            tagger.start_from_similarity(head.projection.weight)
     else:
         head = SenseSoftmax(counts, tagger.query_size)
         if start:
@@ -109,7 +115,9 @@ def _rows_in_question(data: TrainingData, inventory: Inventory) -> np.ndarray:
 
 def _new_encoder(recipe: Recipe, lexicon: Lexicon, passage: Passage) -> Encoder:
     if recipe.architecture.encoder:
-        return TransformerEncoder(*load_pretrained(recipe.architecture.encoder), recipe.dropout)
+        encoder = TransformerEncoder(*load_pretrained(recipe.architecture.encoder), recipe.dropout)
+        encoder.standardise(passage)
+        return encoder
     if recipe.vectors and recipe.architecture.words_only:
         words, vectors = _vectors_as_given(recipe.vectors, recipe.vocabulary_size, lexicon)
     elif recipe.vectors:
@@ -133,9 +141,3 @@ def _vectors_as_given(source: str, size: int, lexicon: Lexicon) -> tuple[list[st
 
     words, vectors = read_vectors(source, keep)
     return list(map(normalise, words)), np.vstack([np.zeros_like(vectors[:1]), vectors])
-
-
-def _anchors(recipe: Recipe, inventory: Inventory) -> torch.Tensor:
-    if recipe.gloss_encoder:
-        return torch.from_numpy(pretrained.gloss_anchors(recipe.gloss_encoder, inventory))
-    return torch.zeros(len(inventory.contested_synsets), 1)
