@@ -15,7 +15,7 @@ from ray_wsd.text.tokens import Analysis
 OPEN = -1
 # A proper noun may be a name that the inventory lacks, and an auxiliary may be the copula.
 _POS_OF_TAG = {name: pos for pos, name in enumerate(POS_NAMES)} | {"PROPN": 0, "AUX": 1}
-FUNCTION_TAGS = frozenset(
+_FUNCTION_TAGS = frozenset(
     {"ADP", "CCONJ", "CONJ", "DET", "INTJ", "PART", "PRON", "PUNCT", "SCONJ", "SYM"}
 )
 
@@ -44,7 +44,7 @@ class FormLimits:
 
         def limits(form: str, analysis: Analysis) -> tuple[int, int, int, bool]:
             pos = _POS_OF_TAG.get(analysis.upos or "", OPEN)
-            if analysis.upos in FUNCTION_TAGS:
+            if analysis.upos in _FUNCTION_TAGS:
                 return -1, OPEN, OPEN, False
             for written in (analysis.lemma, analysis.standard, form):
                 node, readings = look_up(written)

@@ -3,7 +3,6 @@
 import numpy as np
 
 from ray_wsd.lexicon.forms import FormIndex
-from ray_wsd.model.analyses import FUNCTION_TAGS
 from ray_wsd.model.passage import Passage
 from ray_wsd.text.characters import normaliser
 from ray_wsd.text.tokens import Analysis
@@ -22,10 +21,7 @@ def find_compounds(passage: Passage, index: FormIndex) -> np.ndarray:
         for spelling, analysis in zip(spellings, analyses, strict=True)
     ]
     nodes, beginnings = index.word_nodes, index.word_beginnings
-    can_open = [
-        spelling in beginnings and analysis.upos not in FUNCTION_TAGS
-        for spelling, analysis in zip(spellings, analyses, strict=True)
-    ]
+    can_open = [spelling in beginnings for spelling in spellings]
     firsts = np.flatnonzero(np.array(can_open, bool)[tokens.form_ids])
     stops = passage.sentence_offsets[np.searchsorted(passage.sentence_offsets, firsts, "right")]
     form_ids, found = tokens.form_ids.tolist(), []

@@ -48,6 +48,7 @@ def test_tokens(text, expected):
         ["Mr. Lee left.", "He came back."],
         ["“Stop!” she said.", "“Why?”", "Nobody knew."],
         ["They make it in the U.S.", "The U.S. Army buys it."],
+        ["It weighs approx. 5 lbs. and ships on Apr. 3.", "It is 6 ft.", "The end."],
         ["Take vitamin C.", "It helps."],
         ["all in lower case .", "and it goes on ."],
         ["A wrapped\r\nline."],
