@@ -5,6 +5,7 @@ import click
 from ray_wsd.cli.annotate import annotate
 from ray_wsd.cli.concordance import concordance
 from ray_wsd.cli.download import download
+from ray_wsd.cli.embed import embed
 from ray_wsd.cli.evaluate import evaluate
 from ray_wsd.cli.export import export
 from ray_wsd.cli.label_loop import distil, self_train
@@ -24,6 +25,7 @@ main.add_command(annotate)
 main.add_command(concordance)
 main.add_command(distil)
 main.add_command(download)
+main.add_command(embed)
 main.add_command(evaluate)
 main.add_command(export)
 main.add_command(propagate)
