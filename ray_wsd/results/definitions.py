@@ -87,7 +87,8 @@ def _synonyms(inventory: Inventory, synset_ids: Collection[str]) -> dict[str, st
         return ", ".join(inventory.entries["lemma"].take(entries).to_pylist()).replace("_", " ")
 
     found = {}
-    for synset in np.flatnonzero(pc.is_in(ids, pa.array(list(synset_ids), pa.string()))):
+    is_wanted = pc.is_in(ids, pa.array(list(synset_ids), pa.string()))
+    for synset in np.flatnonzero(is_wanted).tolist():
         broader = words(hypernyms[synset], _BROADER_WORDS) if hypernyms[synset] >= 0 else ""
         found[ids[synset].as_py()] = words(synset) + f" (broader: {broader})" * bool(broader)
     return found

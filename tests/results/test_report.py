@@ -107,12 +107,13 @@ def page(browser, cli, annotated, tmp_path):
     """Fails its test if the page logs anything, or asks for another file."""
     cli("report", annotated, "-o", tmp_path / "report.html")
     page, events = browser.new_page(), []
-    for event in ("request", "console", "pageerror"):
-        page.on(event, lambda what: events.append(what))
+    page.on("request", lambda request: events.append(request.url.partition("#")[0]))
+    for event in ("console", "pageerror"):
+        page.on(event, lambda what: events.append(str(what)))
     page.goto((tmp_path / "report.html").as_uri())
     yield page
     page.close()
-    assert len(events) == 1, events
+    assert set(events) == {(tmp_path / "report.html").as_uri()}
 
 
 def test_in_a_browser_words_are_searched_and_opened(page, tags):
@@ -132,6 +133,9 @@ def test_in_a_browser_words_are_searched_and_opened(page, tags):
     assert shown() == ["bank noun"]
     page.fill("#search", "(zzz")
     assert page.is_visible("#nothing")
+    page.evaluate("location.hash = 'q=loan'")
+    page.reload()
+    assert page.inner_text("details[open] .lemma") == "loan noun"
 
 
 def test_in_a_browser_text_stays_text_and_fits_a_phone(page):

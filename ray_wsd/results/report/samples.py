@@ -74,7 +74,8 @@ class Samples:
             own = np.flatnonzero(rows.span_rows == row)[:_DOCUMENT_CHARACTERS]
             own_keys = (key for (key,) in keyed.strings(["sense_key"], own))
             numbers = (column[own].tolist() for column in (starts, ends, confidences))
-            self.documents.append(_opening(*records[row], zip(*numbers, own_keys, strict=True)))
+            doc_id, text = records[row]
+            self.documents.append(_opening(doc_id, text, zip(*numbers, own_keys, strict=True)))
 
     def _picked_spans(self, rows: Rows) -> tuple[np.ndarray, list[str]]:
         keys, codes = rows.coded("sense_key")
