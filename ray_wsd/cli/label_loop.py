@@ -63,7 +63,10 @@ def self_train(**given: Any) -> None:
     "--collections",
     metavar="NAME...",
     multiple=True,
-    help="Public text to label, or `none`. [default: all]",
+    help="Public text to choose from, or `none`. [default: all]",
+)
+@click.option(
+    "--tokens", type=click.IntRange(1), help="How much of that text to label. [default: 1000000]"
 )
 @click.option(
     "--hold-out",
@@ -91,6 +94,7 @@ def distil(**given: Any) -> None:
             given["teacher"] or options.recipe_of(given["teacher_preset"] or "teacher", own),
             options.recipe_of(given["preset"] or "student", given),
             [name for name in collections if name != "none"],
+            given["tokens"] or method.Distillation.tokens,
             given["text"],
             _read_options(given),
             given["hold_out"] or method.Distillation.held_out,

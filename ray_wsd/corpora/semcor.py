@@ -7,7 +7,7 @@ from typing import Literal
 from xml.etree import ElementTree
 
 from ray_wsd.core.errors import InputError
-from ray_wsd.core.records import Corpus, CorpusStream, Label, LabelledDocument
+from ray_wsd.core.records import CorpusStream, Label, LabelledDocument
 from ray_wsd.corpora.function_words import is_function_word
 from ray_wsd.corpora.locations import files_in, nltk_corpus
 from ray_wsd.corpora.prose import Prose
@@ -32,10 +32,6 @@ def stream_semcor(part: Literal["", "train", "dev"] = "") -> CorpusStream:
     ]
     parts = [partial(_read_file, name) for name in names]
     return CorpusStream(f"semcor:{part}" if part else "semcor", parts, in_tag_counts=True)
-
-
-def read_semcor(part: Literal["", "train", "dev"] = "") -> Corpus:
-    return stream_semcor(part).read()
 
 
 def _read_file(relative: str, unusable: Counter[str]) -> Iterator[LabelledDocument]:

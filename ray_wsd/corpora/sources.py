@@ -158,7 +158,7 @@ _PART_OF = {
     **dict.fromkeys(("jsemcor:train", "jsemcor:dev", "jsemcor:test"), "jsemcor"),
     **{f"senseval:{word}": "senseval" for word in ("hard", "interest", "line", "serve")},
     "omw-1.4": "omw",
-    **dict.fromkeys(("wordnet-examples", "wordnet-definitions", "wordnet-glosses"), "wordnet"),
+    **dict.fromkeys(("wordnet-examples", "wordnet-definitions"), "wordnet"),
 }
 
 

@@ -7,10 +7,8 @@ from functools import partial
 from xml.etree import ElementTree
 
 from ray_wsd.core.errors import InputError
-from ray_wsd.corpora.locations import Folder, files_in, nltk_corpus, wordnet_folder
+from ray_wsd.corpora.locations import Folder, files_in, nltk_corpus
 from ray_wsd.corpora.prose import Prose, detokenise
-from ray_wsd.corpora.semcor import read_semcor
-from ray_wsd.corpora.wordnet_files import read_synsets
 
 Texts = Iterator[tuple[str, str]]
 
@@ -107,16 +105,6 @@ def _biocreative() -> Texts:
         yield sentence.get("id", "").lstrip("@"), detokenise("".join(sentence.itertext()).split())
 
 
-def _semcor() -> Texts:
-    return ((document.id, document.text) for document in read_semcor("train").documents)
-
-
-def _wordnet_glosses() -> Texts:
-    for synset in read_synsets(wordnet_folder()):
-        yield synset.id, f"{', '.join(synset.words)}: {synset.definition}"
-        yield from ((f"{synset.id}.e{n}", example) for n, example in enumerate(synset.examples))
-
-
 _READERS: dict[str, Callable[[], Texts]] = {
     "framenet_v17": _framenet,
     "masc_tagged": _masc_tagged,
@@ -125,7 +113,5 @@ _READERS: dict[str, Callable[[], Texts]] = {
     "inaugural": partial(_speeches, "inaugural"),
     "movie_reviews": _movie_reviews,
     "biocreative_ppi": _biocreative,
-    "semcor": _semcor,
-    "wordnet-glosses": _wordnet_glosses,
 }
 TEXT_NAMES = tuple(_READERS)

@@ -1,19 +1,23 @@
 """Distillation: a large model labels raw text, and a fast one learns from those labels too."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache
+from itertools import chain
 
 from ray_wsd.core import storage
 from ray_wsd.core.errors import InputError
 from ray_wsd.corpora import download
-from ray_wsd.corpora.catalogue import CORPUS_NAMES
+from ray_wsd.corpora.catalogue import CORPUS_NAMES, stream_corpus
 from ray_wsd.corpora.leakage import EVALUATION_CORPORA, EvaluationFilter
-from ray_wsd.corpora.unlabelled import TEXT_NAMES, read_texts
+from ray_wsd.corpora.unlabelled import TEXT_NAMES, Texts, read_texts
+from ray_wsd.labels.selection import choose_passages
 from ray_wsd.labels.steps import Steps
 from ray_wsd.labels.workspace import Workspace, held, places_read, with_texts
-from ray_wsd.model.folder import model_hash
+from ray_wsd.model.config import require_positive
+from ray_wsd.model.folder import load_model, model_hash, read_lexicon
+from ray_wsd.model.training.anchors import contested_glosses
 from ray_wsd.model.training.monitor import TrainingMonitor
 from ray_wsd.model.training.recipe import PRESETS, Recipe
 from ray_wsd.model.training.request import CONTENTS, Request, public_data, request_of
@@ -30,7 +34,8 @@ class Distillation:
     teacher: Recipe | str = PRESETS["teacher"]  # or the folder of a trained one
     student: Recipe = PRESETS["student"]
     collections: Sequence[str] = TEXT_NAMES
-    texts: Sequence[str] = ()  # the user's own
+    tokens: int = 1_000_000  # to choose from the collections
+    texts: Sequence[str] = ()  # the user's own, all of which are labelled
     read: ReadOptions = field(default_factory=ReadOptions)
     # Their sentences are removed from the text, as are those of the student's dev corpora.
     held_out: Sequence[str] = EVALUATION_CORPORA
@@ -38,6 +43,7 @@ class Distillation:
     def __post_init__(self) -> None:
         if unknown := [name for name in self.collections if name not in TEXT_NAMES]:
             raise InputError(f"{unknown[0]} is not one of the collections {', '.join(TEXT_NAMES)}.")
+        require_positive(self, "tokens")
         if not (self.collections or self.texts):
             raise InputError("The teacher has no text to label. Give --text or --collections.")
 
@@ -61,7 +67,8 @@ def distil(
         steps.check(workspace.uri, [])
         workspace.begin(request, if_exists, inputs + [teacher] * isinstance(job.teacher, str))
         download.ensure(name for recipe in recipes for name in public_data(recipe))
-        download.ensure([*job.collections, *(n for n in job.held_out if n in CORPUS_NAMES)])
+        download.ensure(name for name in job.held_out if name in CORPUS_NAMES)
+        download.ensure([*job.collections, "wordnet"] if job.collections else [])
 
         # Before the teacher, so that a fault in the text shows in minutes.
         note("Writing the text to label, without evaluation sentences.")
@@ -74,8 +81,15 @@ def distil(
         steps.label(texts, ReadOptions(), teacher, job.student.silver, labels)
         note("Training the student.")
         student = replace(job.student, train=(*job.student.train, labels))
+        if _can_share_senses(job, teacher):
+            student = replace(student, senses_from=teacher)
         steps.train(student, workspace.path("model"))
     return workspace.path("model")
+
+
+def _can_share_senses(job: Distillation, teacher: str) -> bool:
+    heads = {job.student.architecture.head, load_model(teacher).architecture.head}
+    return heads == {"gloss"} and not (job.student.init or job.student.senses_from)
 
 
 def _request_of(job: Distillation) -> Request:
@@ -89,6 +103,8 @@ def _request_of(job: Distillation) -> Request:
     return request | {
         "the teacher": "trained here" if isinstance(job.teacher, Recipe) else "given",
         "collections": sorted(set(job.collections)),
+        "tokens": job.tokens,
+        "the student's corpora": sorted(map(storage.name_of, job.student.train)),
         "held-out corpora": sorted(map(storage.name_of, {*job.held_out, *job.student.dev})),
         CONTENTS: contents,
     }
@@ -97,24 +113,37 @@ def _request_of(job: Distillation) -> Request:
 def _write_texts(
     job: Distillation, files: list[InputFile], workspace: Workspace, monitor: TrainingMonitor
 ) -> list[str]:
-    readers = {name: partial(read_texts, name) for name in sorted(job.collections)}
+    leaks = cache(lambda: EvaluationFilter.of_corpora({*job.held_out, *job.student.dev}))
+
+    def gold() -> Texts:
+        """The teacher adds the words that have no label, and its doubts about the rest."""
+        for name in dict.fromkeys(job.student.train):
+            yield from ((document.id, document.text) for document in stream_corpus(name))
+
+    def glosses() -> Texts:
+        texts = contested_glosses(read_lexicon().inventory)
+        return leaks().clean((f"gloss/{number}", text) for number, text in enumerate(texts))
+
+    def chosen() -> Texts:
+        pool = leaks().clean(chain.from_iterable(map(read_texts, sorted(set(job.collections)))))
+        known = [text for _, text in chain(gold(), glosses())]
+        return iter(choose_passages(list(pool), known, job.tokens, read_lexicon()))
+
+    readers: dict[str, Callable[[], Texts]] = {"gold": gold}
+    if job.collections:
+        readers |= {"glosses": glosses, "chosen": chosen}
     if files:
-        readers["own"] = partial(_own_texts, files, job.read, monitor)
+        readers["own"] = lambda: leaks().clean(_own_texts(files, job.read, monitor))
     paths = {name: workspace.path(f"text/{name}.jsonl") for name in readers}
-    if missing := [name for name, path in paths.items() if not storage.exists(path)]:
-        leaks = EvaluationFilter.of_corpora({*job.held_out, *job.student.dev})
-        for name in missing:
-            leaks.removed_sentences = 0
-            count = _write_jsonl(leaks.clean(readers[name]()), paths[name])
-            monitor.note(
-                f"  {name}: {count:,} texts, {leaks.removed_sentences:,} sentences removed"
-            )
+    for name, path in paths.items():
+        if not storage.exists(path):
+            monitor.note(f"  {name}: {_write_jsonl(readers[name](), path):,} texts")
+    if leaks.cache_info().currsize:
+        monitor.note(f"  Evaluation sentences removed: {leaks().removed_sentences:,}")
     return list(paths.values())
 
 
-def _own_texts(
-    files: list[InputFile], read: ReadOptions, monitor: TrainingMonitor
-) -> Iterator[tuple[str, str]]:
+def _own_texts(files: list[InputFile], read: ReadOptions, monitor: TrainingMonitor) -> Texts:
     bad, first_error = 0, ""
     for file in files:
         for record in read_file(file, read):

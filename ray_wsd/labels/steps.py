@@ -13,7 +13,7 @@ from ray_wsd.text.collection.options import ReadOptions
 
 NewMonitor = Callable[[], AbstractContextManager[Monitor]]
 
-_SOFT_ALTERNATIVES = 4
+_SOFT_ALTERNATIVES = 8
 
 
 class Steps:

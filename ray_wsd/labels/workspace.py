@@ -93,7 +93,8 @@ def held(folder: str, note: Callable[[str], None]) -> Iterator[None]:
 
 def places_read(recipe: Recipe) -> list[str]:
     names = [*recipe.train, *recipe.dev, recipe.init, recipe.vectors, recipe.architecture.encoder]
-    return [name for name in (*names, recipe.inventory) if name and storage.exists(name)]
+    names += [recipe.inventory, recipe.senses_from]
+    return [name for name in names if name and storage.exists(name)]
 
 
 def with_texts(request: Request, files: Sequence[InputFile], read: ReadOptions) -> Request:

@@ -6,7 +6,6 @@ import pytest
 from ray_wsd.core.errors import InputError
 from ray_wsd.corpora import locations
 from ray_wsd.corpora.catalogue import read_corpus
-from ray_wsd.corpora.unlabelled import read_texts
 from ray_wsd.corpora.wordnet_files import look_up_definitions
 
 # A miniature with Princeton's offset for "look up", which is how the build is recognised.
@@ -47,15 +46,6 @@ def test_only_polysemous_words_get_a_definition_document(miniature, labelled):
     (doc,) = read_corpus("wordnet-definitions").documents
     assert doc.text == "consult: seek in a book"
     assert labelled(doc) == [("consult", "VERB", "consult%2:32:00::")]
-
-
-def test_glosses_as_unlabelled_text(miniature):
-    texts = [text for _, text in read_texts("wordnet-glosses")]
-    assert texts[:3] == [
-        'Goose: a bird that says "honk"',
-        "two geese",
-        "look up, consult: seek in a book",
-    ]
 
 
 def test_definitions_come_from_a_zipped_copy_too(write):

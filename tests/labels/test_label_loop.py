@@ -11,6 +11,7 @@ from click.testing import CliRunner
 
 from ray_wsd.cli.main import main
 from ray_wsd.core import storage
+from ray_wsd.corpora.catalogue import read_corpus
 from ray_wsd.labels.schedules import stages
 from ray_wsd.labels.self_training import SelfTraining, self_train
 from ray_wsd.labels.steps import Steps
@@ -163,9 +164,12 @@ def test_distillation_trains_labels_and_trains_and_can_redo_the_student(text, tm
     teacher = ["--teacher-preset", "tiny", "--teacher-set", "steps=4"]
     assert distil(text, output, *teacher).stdout == f"The model is in {output}/model\n"
     labels = pq.read_table(output / "labels")
-    assert labels["text"].to_pylist() == ["The bank wants its loan back.", *TEXTS[1:]]
-    assert max(len(s["alternatives"]) for row in labels["senses"].to_pylist() for s in row) == 4
+    gold = [document.text for document in read_corpus(TRAIN).documents]
+    assert labels["text"].to_pylist() == [*gold, "The bank wants its loan back.", *TEXTS[1:]]
+    assert max(len(s["alternatives"]) for row in labels["senses"].to_pylist() for s in row) == 8
     assert trained_on(output / "model") == ["two_words_train.data.xml", "labels"]
+
+    assert load_model(output / "model").training["recipe"]["senses_from"] == "teacher"
 
     shutil.rmtree(output / "model")
     before = storage.scan(output / "teacher"), storage.scan(output / "labels")

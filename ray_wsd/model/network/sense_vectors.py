@@ -38,6 +38,8 @@ class SenseVectors(nn.Module):
         self.projection = nn.Linear(anchors.shape[1], size, bias=False)
         if anchors.shape[1] == size:
             nn.init.eye_(self.projection.weight)
+        elif anchors.shape[1] > size:
+            nn.init.orthogonal_(self.projection.weight)  # which keeps the angles, roughly
         self.of_class = nn.Parameter(torch.zeros(int(classes.max()) + 1, size))
         self.own = nn.Parameter(torch.zeros(len(owners), size))
 

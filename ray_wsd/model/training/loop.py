@@ -96,6 +96,7 @@ class Trainer:
             inventory=recipe.inventory and storage.name_of(recipe.inventory),
             dev=tuple(map(storage.name_of, recipe.dev)),
             init=recipe.init and storage.name_of(recipe.init),
+            senses_from=recipe.senses_from and storage.name_of(recipe.senses_from),
             vectors=recipe.vectors and storage.name_of(recipe.vectors),
         )  # A model gets shared, so it holds no paths.
         weights = self._objective.tagger.state_dict() | self.progress.best_weights

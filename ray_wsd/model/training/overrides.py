@@ -36,6 +36,10 @@ def flatten(settings: Any) -> dict[str, Any]:
 def override(recipe: Recipe, changes: dict[str, Any]) -> Recipe:
     """A change that the recipe would ignore is refused."""
     changes = {rival: None for name, rival in _RIVALS.items() if name in changes} | changes
+    if recipe.architecture.encoder and recipe.gloss_encoder == recipe.architecture.encoder:
+        # Another encoder reads its own glosses too.
+        encoder = changes.get("architecture.encoder")
+        recipe = replace(recipe, gloss_encoder=encoder or recipe.gloss_encoder)
     parts: dict[str, dict[str, Any]] = {"": {}}
     for name, value in changes.items():
         part, _, field = name.rpartition(".")
@@ -112,7 +116,9 @@ def parse_setting(text: str) -> tuple[str, Any]:
 
 def _why_ignored(recipe: Recipe, name: str) -> str | None:
     is_for_vectors = name in ("vectors", "vocabulary_size")
-    is_for_model = name.startswith(("architecture.", "gloss_encoder", "inventory", "language"))
+    is_for_model = name.startswith(
+        ("architecture.", "gloss_encoder", "senses_from", "inventory", "language")
+    )
     if recipe.init and (is_for_vectors or is_for_model):
         return "the model to start from brings its own"
     if name == "language" and not recipe.inventory:
@@ -127,7 +133,9 @@ def _why_ignored(recipe: Recipe, name: str) -> str | None:
         return "a transformer encoder has no LSTM"
     if recipe.architecture.words_only and name == "architecture.context_windows":
         return "words_only leaves out the context"
-    is_for_glosses = name in ("gloss_encoder", "architecture.query_size")
+    if name == "gloss_encoder" and recipe.gloss_encoder and recipe.senses_from:
+        return "senses_from takes its place"
+    is_for_glosses = name in ("gloss_encoder", "senses_from", "architecture.query_size")
     if recipe.architecture.head == "softmax" and is_for_glosses:
         return "the softmax head has no sense vectors"
     if name in _RIVALS and getattr(recipe, _RIVALS[name]):

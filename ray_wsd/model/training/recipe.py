@@ -51,6 +51,8 @@ class Recipe:
     vocabulary_size: int = 50_000
     # The Hugging Face model that embeds glosses; None needs neither it nor WordNet.
     gloss_encoder: str | None = "sentence-transformers/all-MiniLM-L6-v2"
+    # A model, such as a teacher, whose sense vectors take the place of those gloss embeddings.
+    senses_from: str | None = None
     silver: SilverLabels = field(default_factory=SilverLabels)
     # A label's loss is scaled by (its sense's share of the entry's labels) ^ -balance.
     balance: float = 0.0
@@ -101,7 +103,6 @@ class Recipe:
 
 
 _MPNET = "sentence-transformers/all-mpnet-base-v2"
-_GOLD = (*Recipe.train, "masc")
 
 PRESETS = {
     "default": Recipe(),
@@ -146,25 +147,24 @@ PRESETS = {
         evaluate_every=2_000,
     ),
     "teacher": Recipe(
-        train=_GOLD,
-        architecture=Architecture(encoder=_MPNET, mixer_units=512, query_size=768),
+        architecture=Architecture(encoder=_MPNET, mixer_units=512, query_size=384),
         vectors=None,
         gloss_encoder=_MPNET,
-        epochs=4,
-        batch_tokens=4_000,
-        learning_rate=3e-4,
-        pretrained_learning_rate=4e-5,
+        batch_tokens=3_000,
+        learning_rate=6e-4,
+        dropout=0.15,
+        evaluations=1,  # The last step is a safer choice than the luckiest on a small dev set.
+        checkpoint_every=250,
+    ),
+    # `distil` adds the teacher's labels, which cover the text of the gold corpora too.
+    "student": Recipe(
+        weights=(("semcor:train", 0.3), ("wngt", 0.5)),
+        silver=SilverLabels("soft"),
+        batch_tokens=3_000,
+        learning_rate=3e-3,
         dropout=0.1,
+        evaluations=1,
+        checkpoint_every=250,
     ),
 }
-PRESETS["student"] = replace(
-    PRESETS["default"],
-    train=_GOLD,
-    gloss_encoder=_MPNET,
-    silver=SilverLabels("soft"),
-    epochs=10,
-    batch_tokens=16_000,
-    learning_rate=3e-3,
-    pretrained_learning_rate=1e-3,
-    dropout=0.1,
-)
+PRESETS["transformer"] = replace(PRESETS["teacher"], pretrained_learning_rate=4e-5)

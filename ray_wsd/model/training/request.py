@@ -42,9 +42,11 @@ def request_of(recipe: Recipe) -> Request:
         contents["the inventory"] = _files_digest([recipe.inventory])
     if recipe.init:
         contents["the model to start from"] = model_hash(recipe.init)
+    if recipe.senses_from:
+        contents["the model that gives the sense vectors"] = model_hash(recipe.senses_from)
     if (vectors := _vectors(recipe)) and vectors not in VECTOR_FILES:
         contents["the word vectors"] = _files_digest([vectors])
-    for name in ("init", "vectors", "inventory"):
+    for name in ("init", "senses_from", "vectors", "inventory"):
         request[name] = request[name] and storage.name_of(request[name])
     return request | {CONTENTS: contents}
 

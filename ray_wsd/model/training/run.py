@@ -32,6 +32,10 @@ class Workers:
         """Called before the long work. Raises if the workers cannot do it."""
         self._device = local_device(self._device)
 
+    def preparing_device(self) -> str:
+        """Where this process embeds the glosses."""
+        return "cuda" if self._device != "cpu" and torch.cuda.is_available() else "cpu"
+
     def spread(
         self, function: Callable[[Any], Any], items: Sequence[Any], reads: Sequence[str]
     ) -> Iterator[Any]:
@@ -73,7 +77,8 @@ def run_training(
     download.ensure(public_data(recipe))
     monitor.note("Preparing the corpora and the network.")
     with folder.scratch() as scratch:
-        prepared = prepare(recipe, Scratch(scratch, workers.spread, monitor.note))
+        place = Scratch(scratch, workers.spread, monitor.note)
+        prepared = prepare(recipe, place, workers.preparing_device())
         for line in prepared.data.summary:
             monitor.note(f"  {line}")
         folder.begin(if_exists)
