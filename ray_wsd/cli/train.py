@@ -24,7 +24,7 @@ def train(**given: Any) -> None:
     if not given["preset"] and are_corrections(options.recipe_of(preset, given)):
         preset = "corrections"
         click.echo(
-            "With so few labels, only the labelled words change. "
+            "These labels are taken as corrections, so only the labelled words change. "
             "--preset fine-tune trains the whole network.",
             err=True,
         )

@@ -1,12 +1,16 @@
 """`train --init bundled` on a few corrections, with default settings and no public data."""
 
 import json
+from dataclasses import replace
 
 import pytest
 from click.testing import CliRunner
 
 import ray_wsd
 from ray_wsd.cli.main import main
+from ray_wsd.model.folder import BUNDLED_MODEL
+from ray_wsd.model.training.corrections import are_corrections
+from ray_wsd.model.training.recipe import PRESETS
 
 CORRECTIONS = [
     ("The patch fixed a bug in the parser.", "patch", "patch%1:10:00::"),
@@ -61,3 +65,19 @@ def test_the_run_names_what_it_could_not_learn(run):
 def test_other_words_keep_their_senses(run, annotator, prose, agreement):
     assert agreement(run[0].annotate(prose), annotator.annotate(prose)) > 0.99
     assert run[0].model.calibration == annotator.model.calibration
+
+
+@pytest.mark.parametrize(("edited", "expected"), [(10, True), (1_000, False)])
+def test_a_long_file_is_corrections_if_it_is_mostly_the_models_own(
+    edited, expected, annotator, tmp_path
+):
+    text = "He put money in the bank."
+    (own,) = senses(annotator, [text])
+    rows = [
+        {"text": text, "senses": [{"word": word, "sense_key": key} for word, key in keys.items()]}
+        for keys in [own] * 2_000 + [{"bank": "bank%1:06:01::"}] * edited
+    ]
+    (tmp_path / "dump.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    train = (str(tmp_path / "dump.jsonl"),)
+    recipe = replace(PRESETS["fine-tune"], init=str(BUNDLED_MODEL), train=train)
+    assert are_corrections(recipe) == expected

@@ -1,7 +1,6 @@
 """A few labels that put a model's mistakes right."""
 
 from collections.abc import Iterator
-from itertools import islice
 
 from ray_wsd.core import storage
 from ray_wsd.core.records import Label, LabelledDocument
@@ -12,18 +11,30 @@ from ray_wsd.model.folder import load_model
 from ray_wsd.model.training.recipe import Recipe
 from ray_wsd.scoring import answers
 
-_MOST_LABELS = 5_000
+_FEW_LABELS = 5_000
+# A model's own output with some labels edited may be longer.
+_MOST_LABELS, _MOST_EDITED = 50_000, 0.05
 _MISSES_SHOWN = 5
 
 
 def are_corrections(recipe: Recipe) -> bool:
-    """Whether the recipe goes on from a model with too few labels to retrain its network."""
+    """Whether the recipe goes on from a model with too few new labels to retrain its network."""
     if not recipe.init or any(name in CORPUS_NAMES or is_annotated(name) for name in recipe.train):
         return False
     start = load_model(recipe.init)
-    streams = (stream_corpus(name, lexicon=start.lexicon) for name in set(recipe.train))
-    labels = (label for stream in streams for document in stream for label in document.labels)
-    return start.architecture.head == "gloss" and not any(islice(labels, _MOST_LABELS, None))
+    if start.architecture.head == "softmax":
+        return False
+    documents, labels = [], 0
+    for name in dict.fromkeys(recipe.train):
+        for document in stream_corpus(name, lexicon=start.lexicon):
+            if document.labels:
+                documents.append(document)
+            labels += len(document.labels)
+            if labels > _MOST_LABELS:
+                return False
+    if labels <= _FEW_LABELS:
+        return True
+    return len(_misses(Annotator.load(recipe.init), documents)) <= _MOST_EDITED * labels
 
 
 def outcome(recipe: Recipe, model: str) -> Iterator[str]:
