@@ -38,6 +38,8 @@ os.environ.update(
     RAY_USAGE_STATS_ENABLED="0",
     PATH=f"{PROGRAMS}{os.pathsep}{os.environ['PATH']}",
 )
+if "PYTEST_XDIST_WORKER" in os.environ:  # PyTorch's threads crawl when they share cores.
+    os.environ["OMP_NUM_THREADS"] = "1"
 # A shell's background jobs ignore Ctrl-C, and so would the commands that tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
