@@ -10,10 +10,11 @@ import pytest
 import ray  # noqa: F401 (it ships psutil)
 
 from ray_wsd.model.folder import load_model
+from ray_wsd.model.training.data import Scratch
 from ray_wsd.model.training.monitor import TrainingMonitor
 from ray_wsd.model.training.preparation import prepare
 from ray_wsd.model.training.recipe import PRESETS
-from ray_wsd.model.training.run import run_training
+from ray_wsd.model.training.run import Workers, run_training
 
 psutil = pytest.importorskip("psutil")
 
@@ -22,16 +23,17 @@ TRAIN, DEV = (str(DATA / f"two_words_{part}.data.xml") for part in ("train", "de
 
 
 def recipe_and_command(output, **settings):
-    command = ["ray-wsd", "train", "--preset", "tiny", "--train", TRAIN, "--dev", DEV]
+    command = ["ray-wsd", "train", "--preset", "tiny", "--train", TRAIN, DEV, "--dev", DEV]
     command += [f"--set={name}={value}" for name, value in settings.items()]
-    recipe = replace(PRESETS["tiny"], train=(TRAIN,), dev=(DEV,), **settings)
+    recipe = replace(PRESETS["tiny"], train=(TRAIN, DEV), dev=(DEV,), **settings)
     return recipe, [*command, "--workers", "2", "--device", "cpu", "-o", output]
 
 
 def test_two_workers_make_the_same_update_as_one(tmp_path):
     # Some batches have an odd number of windows, so the shares are unequal.
-    settings = {"steps": 5, "batch_tokens": 45, "dropout": 0.0, "evaluations": 1}
-    settings["shard_characters"] = 250  # so that Ray Data prepares shards, and the workers stream
+    settings = {"batch_tokens": 45, "dropout": 0.0, "evaluations": 1}
+    # Ray Data reads the second corpus and builds the shards, and the workers stream them.
+    settings |= {"shard_characters": 180, "steps": 8}
     recipe, command = recipe_and_command(tmp_path / "two", **settings)
     result = subprocess.run(command, capture_output=True, text=True, timeout=600)
     assert result.returncode == 0, result.stderr
@@ -41,7 +43,8 @@ def test_two_workers_make_the_same_update_as_one(tmp_path):
     assert [line for line in result.stderr.splitlines() if not line.startswith(ours)] == []
     run_training(recipe, tmp_path / "one")
 
-    start = prepare(recipe).objective.tagger.state_dict()
+    scratch = Scratch(str(tmp_path / "shards"), Workers().spread, print)
+    start = prepare(recipe, scratch).objective.tagger.state_dict()
     one, two = (load_model(tmp_path / name).weights for name in ("one", "two"))
     names = [name for name in start if name in one and one[name].dtype.kind == "f"]
     before, one, two = (
