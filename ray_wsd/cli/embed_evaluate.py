@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ray_wsd.cli import embed_options as shared
-from ray_wsd.cli.terminal import table
+from ray_wsd.cli.terminal import table, warn
 from ray_wsd.cli.value_lists import ListsCommand
 from ray_wsd.core.records import POS_NAMES
 from ray_wsd.embeddings.options import SampleOptions, TrainOptions, require_extra
@@ -88,8 +88,8 @@ def evaluate(
     systems = _load(embeddings)
     language = systems[0].vectors.language if systems else language_code(language)
     download.ensure([*corpora, *test, *filter(None, [vectors])])
-    test_corpora = LabelledCorpora(test) if test else None
-    samples = cut_samples(LabelledCorpora(corpora), sample_options, language, test_corpora)
+    test_corpora = LabelledCorpora(test, warn) if test else None
+    samples = cut_samples(LabelledCorpora(corpora, warn), sample_options, language, test_corpora)
     word_vectors = vectors_for(samples, vectors, language) if vectors else None
     with WordsBar() as bar:
         if not systems:

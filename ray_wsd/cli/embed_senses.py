@@ -120,13 +120,13 @@ def new_senses(
     embeddings = load(folder)
     collection = shared.collection_of(inputs, embeddings.vectors.language, given)
     download.ensure(labels)
-    found = find_new_senses(embeddings, LabelledCorpora(labels), words, tolerance)
+    found = find_new_senses(embeddings, LabelledCorpora(labels, warn), words, tolerance)
     shown = found[:top]
     with WordsBar() as bar:
         batches = collection.batches(bar) if shown else []
         sentences = example_sentences(embeddings, shown, batches, examples)
     entries = [
-        _entries(embeddings, new.word, _NEIGHBORS)[new.index + 1]
+        _entries(embeddings, new.word, _NEIGHBORS)[new.sense + 1]
         | {"labelled": new.labelled, "labelled_in_all": new.labelled_in_all, "examples": own}
         for new, own in zip(shown, sentences, strict=True)
     ]
@@ -136,8 +136,8 @@ def new_senses(
         click.echo("\n\n".join(map(_describe, entries)))
     else:
         click.echo(
-            "No new sense: labelled examples fall into every one. A higher --tolerance lists the "
-            "senses that have few."
+            "No new sense: labelled examples fall into every one. Among many labels a few stray "
+            "into any sense, so try a higher --tolerance, such as 0.5."
         )
     if len(found) > top:
         warn(f"And {len(found) - top:,} more. A higher --top shows them.")

@@ -99,7 +99,7 @@ def _decompose(
         del settings["dimensions"]
     options = DecomposeOptions(**settings)
     download.ensure([*corpora, options.vectors])
-    return decompose(LabelledCorpora(corpora), options, language, monitor)
+    return decompose(LabelledCorpora(corpora, monitor.note), options, language, monitor)
 
 
 def _induce(

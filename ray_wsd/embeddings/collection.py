@@ -3,19 +3,21 @@
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from ray_wsd.bulk.executor import Monitor
-from ray_wsd.bulk.plan import default_shard_size
+from ray_wsd.bulk.plan import default_shard_size, estimated_text_bytes
 from ray_wsd.core import storage
 from ray_wsd.core.errors import InputError
+from ray_wsd.core.schema import MAX_DOCUMENT_CHARACTERS
 from ray_wsd.embeddings.folder import FILES, INDEX_FILE
 from ray_wsd.embeddings.word_file import NumberedText, WordFile
 from ray_wsd.embeddings.words import Text
 from ray_wsd.text.collection.discovery import InputFile, discover
 from ray_wsd.text.collection.options import ReadOptions
 from ray_wsd.text.collection.reader import first_record
+from ray_wsd.text.collection.records import TOO_LONG
 from ray_wsd.text.collection.shards import Shard, read_shard
 from ray_wsd.text.collection.survey import Surveyor
 from ray_wsd.text.languages import ENGLISH
@@ -42,9 +44,13 @@ class ShardTokeniser:
 
     def batches(self, shard: Shard, errors: list[str]) -> Iterator[tuple[list[str], Text]]:
         """The shard's documents as written and as words. `errors` gets the bad records."""
+        plain = {file.source for file in shard.files.values() if file.format in ("text", None)}
         for records in read_shard(shard, self.read, self.staging_folder, BATCH_CHARACTERS):
             bad = records.filter(records["error"].is_valid()).select(["source", "error"])
-            errors += [f"{row['source']}: {row['error']}" for row in bad.to_pylist()]
+            for source, error in zip(*bad.to_pydict().values(), strict=True):
+                if TOO_LONG in error and source in plain:  # it may be most of the corpus
+                    raise InputError(f"Cannot read {source}: {error}.")
+                errors.append(f"{source}: {error}")
             texts, given = texts_of(records)
             yield texts, Text.of(segment(texts, self.language, given), self.language)
 
@@ -87,8 +93,7 @@ class Collection:
         bad_records, errors = 0, {}
         # Workers stop before their folder goes, and also if it cannot be made.
         with closing(scheduler), scheduler.prepare(files) as folder, closing(scheduler):
-            shards = self._shards(files, folder, scheduler, monitor)
-            tokeniser = ShardTokeniser(self.read, self.language, folder)
+            shards, tokeniser = self._plan(files, folder, scheduler, monitor)
             monitor.start("Tokenising", sum(shard.size for shard in shards), 0)
             for result in scheduler.tokenise(tokeniser, shards):
                 words.add(result.number, result.text)
@@ -106,8 +111,7 @@ class Collection:
         files, scheduler = self._files(monitor), Scheduler()
         errors: list[str] = []
         with scheduler.prepare(files) as folder:
-            shards = self._shards(files, folder, scheduler, monitor)
-            tokeniser = ShardTokeniser(self.read, self.language, folder)
+            shards, tokeniser = self._plan(files, folder, scheduler, monitor)
             monitor.start("Reading", sum(shard.size for shard in shards), 0)
             for shard in shards:
                 yield from tokeniser.batches(shard, errors)
@@ -132,20 +136,28 @@ class Collection:
         first_record([file for file in files if not file.is_pipe], self.read)
         return files
 
-    def _shards(
+    def _plan(
         self, files: list[InputFile], folder: str, scheduler: Scheduler, monitor: Monitor
-    ) -> list[Shard]:
+    ) -> tuple[list[Shard], ShardTokeniser]:
+        read = self.read
+        plain = [file for file in files if file.format == "text" and file.size]
+        if not read.lines and any(
+            estimated_text_bytes([f]) > MAX_DOCUMENT_CHARACTERS for f in plain
+        ):
+            read = replace(read, lines=True)
+            monitor.note("Plain text is read line by line, as a file is too long for one document.")
         usual_size = min(default_shard_size(files, self.read.limit), _LARGEST_SHARD_BYTES)
         monitor.start("Checking", sum(file.size or 0 for file in files), 0)
-        surveyor = Surveyor(self.read, self.shard_size or usual_size, folder)
+        surveyor = Surveyor(read, self.shard_size or usual_size, folder)
         survey = surveyor.survey(files, scheduler.map, monitor.advance)
         if not survey.shards:
             raise InputError(f"There are no words in {_described(files)}: it is empty.")
         _note_some(survey.notes, monitor)
-        return [
+        shards = [
             Shard(number, pieces, {piece.file: files[piece.file] for piece in pieces})
             for number, pieces in enumerate(survey.shards)
         ]
+        return shards, ShardTokeniser(read, self.language, folder)
 
 
 def _has_vectors(index: InputFile) -> bool:

@@ -14,6 +14,7 @@ from ray_wsd.corpora.vectors import read_vectors
 from ray_wsd.embeddings.options import DECOMPOSE
 from ray_wsd.embeddings.vectors import SenseEmbeddings, Senses, WordVectors
 from ray_wsd.embeddings.words import SENSE_ENTRY
+from ray_wsd.text.collection.discovery import RUN_ID_FILE
 
 FORMAT_VERSION = 1
 VECTORS_FILE, CENTRES_FILE, INDEX_FILE = FILES = (
@@ -25,6 +26,8 @@ VECTORS_FILE, CENTRES_FILE, INDEX_FILE = FILES = (
 
 def check_output(folder: storage.Location, *, overwrite: bool) -> None:
     """Before the long work: raises if saving would fail, or lose something."""
+    if storage.stat(storage.join(folder, RUN_ID_FILE)):
+        raise OutputError(f"{storage.redact(folder)} holds annotations. Give -o a new folder.")
     for name in FILES:
         if not overwrite and storage.stat(storage.join(folder, name)):
             raise OutputError(

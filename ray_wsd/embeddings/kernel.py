@@ -55,7 +55,7 @@ def choose_senses(
                 square += value * value
             cosine = product * scale / math.sqrt(square + 1e-30)
             if cosine > best_cosine:
-                best, best_cosine = sense, cosine
+                best, best_cosine = sense, float(cosine)
         if learns and best_cosine < new_sense_below and count < centres.shape[1]:
             best = count
             used[owner] = count + 1

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from ray_wsd.core.records import Label, LabelledDocument
+from ray_wsd.core.storage import redact
 from ray_wsd.corpora.catalogue import stream_corpus
 from ray_wsd.corpora.senseval import is_lexical_sample, read_lexical_sample
 from ray_wsd.embeddings.collection import BATCH_CHARACTERS
@@ -17,18 +19,29 @@ from ray_wsd.embeddings.words import Text, as_word, context_rows
 from ray_wsd.text.segmentation import segment
 
 
-@dataclass(frozen=True)
 class LabelledCorpora:
     """The documents of several corpora, streamed afresh on each pass."""
 
-    names: Sequence[str]
+    def __init__(self, names: Sequence[str], note: Callable[[str], None] = print) -> None:
+        """`note` hears once of the labels that cannot be used."""
+        self._names, self._note = names, note
+        self._read: set[str] = set()
 
     def __iter__(self) -> Iterator[LabelledDocument]:
-        for name in self.names:
+        for name in self._names:
+            left_out: Counter[str] = Counter()
             if is_lexical_sample(name):
-                yield from read_lexical_sample(name).documents
+                sample = read_lexical_sample(name)
+                left_out = sample.unusable
+                yield from sample.documents
             else:
-                yield from stream_corpus(name)
+                for document in stream_corpus(name):
+                    left_out["label with no part of speech (pos)"] += len(document.unknown_keys)
+                    yield document
+            if name not in self._read:
+                self._read.add(name)
+                for reason, count in (+left_out).items():
+                    self._note(f"Left out of {redact(name)}: {count:,} × {reason}.")
 
 
 class Occurrence(NamedTuple):

@@ -1,5 +1,6 @@
 """Multi-sense skip-gram (Neelakantan et al. 2014), with a fixed or a growing number of senses."""
 
+import math
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -20,12 +21,16 @@ from ray_wsd.embeddings.vectors import SenseEmbeddings, Senses, WordVectors, con
 from ray_wsd.embeddings.word_file import Block, WordFile
 from ray_wsd.embeddings.words import context_rows
 
+# A round is an epoch or, where there are fewer epochs than this, a part of one.
+_FEWEST_ROUNDS = 5
+# This share of the rounds is plain skip-gram. Contexts of random vectors all fall into one sense.
+_WARM_UP = 0.4
 _NOISE_SLOTS_PER_WORD = 32
 _NOISE_POWER = 0.75
 _LAST_RATE = 1e-4  # of the first
 _SAMPLED_CONTEXTS = 300
 _WORDS_CLUSTERED_AT_ONCE = 16
-# The word vectors move, so a centre should forget the contexts of earlier epochs.
+# The word vectors move, so a centre should forget the contexts of earlier rounds.
 _CENTRE_DECAY = 0.5
 # NP-MSSG starts a sense for each odd context. Those that stay under this share are dropped.
 _LEAST_SHARE = 0.01
@@ -41,7 +46,8 @@ def train(
     read_as: Mapping[str, str] | None = None,
 ) -> SenseEmbeddings:
     """`read_as` treats one word as another throughout, such as lines as line."""
-    plan = plan_training(corpus, options, language, read_as or {}, numba.config.NUMBA_NUM_THREADS)
+    cores = numba.config.NUMBA_NUM_THREADS  # type: ignore[attr-defined]
+    plan = plan_training(corpus, options, language, read_as or {}, cores)
     try:
         trainer = Trainer(corpus, plan, monitor)
     except MemoryError as error:
@@ -49,8 +55,7 @@ def train(
             f"The vectors of {len(plan.vocabulary.words):,} words do not fit in memory. Give a "
             "higher --min-count, or fewer --dimensions or --sense-words."
         ) from error
-    trainer.warm_up()
-    trainer.learn_senses()
+    trainer.learn()
     return trainer.embeddings(language)
 
 
@@ -60,6 +65,7 @@ class Trainer:
         self._options = options = plan.options
         self._blocks = corpus.blocks
         self._epoch_size = sum(block.size for block in self._blocks)
+        self._trained_size = 0
         self._random = np.random.default_rng(options.seed)
         counts, width = plan.vocabulary.counts, options.dimensions
         words, sense_words = len(counts), len(plan.sense_rows)
@@ -81,19 +87,25 @@ class Trainer:
         slots = np.ceil(weights * (_NOISE_SLOTS_PER_WORD / weights.mean())).astype(np.int64)
         self._noise = np.repeat(np.arange(words, dtype=np.int32), slots)
 
-    def warm_up(self) -> None:
-        self._monitor.start(TRAINING_STEP, self._plan.epochs * self._corpus.word_count, 0)
-        for epoch in range(self._plan.warm_up_epochs):
-            self._train_epoch(epoch, with_senses=False)
-
-    def learn_senses(self) -> None:
-        self._sense_vectors[:] = self._table[self._plan.sense_rows, None]
-        for epoch in range(self._plan.warm_up_epochs, self._plan.epochs):
-            self._move_origin()
-            if self._options.method == MSSG and epoch == self._plan.warm_up_epochs:
-                self._seed_centres()
-            self._centres *= _CENTRE_DECAY
-            self._train_epoch(epoch, with_senses=True)
+    def learn(self) -> None:
+        epochs, blocks = self._plan.epochs, len(self._blocks)
+        parts = min(math.ceil(_FEWEST_ROUNDS / epochs), blocks)
+        warm_up = round(_WARM_UP * epochs * parts)
+        rounds = (
+            (epoch, numbers)
+            for epoch in range(epochs)
+            for numbers in np.array_split(self._random.permutation(blocks), parts)
+        )
+        self._monitor.start(TRAINING_STEP, epochs * self._corpus.word_count, 0)
+        for number, (epoch, numbers) in enumerate(rounds):
+            if number >= warm_up:
+                self._move_origin()
+                self._centres *= _CENTRE_DECAY
+            if number == warm_up:
+                self._sense_vectors[:] = self._table[self._plan.sense_rows, None]
+                if self._options.method == MSSG:
+                    self._seed_centres()
+            self._train_round(epoch, numbers, with_senses=number >= warm_up)
 
     def embeddings(self, language: str) -> SenseEmbeddings:
         """Counts each sense over the whole corpus, with the final vectors and no subsampling."""
@@ -124,16 +136,15 @@ class Trainer:
             self._options.method, vectors, senses, self._options.window, self._origin, settings
         )
 
-    def _train_epoch(self, epoch: int, *, with_senses: bool) -> None:
+    def _train_round(self, epoch: int, numbers: np.ndarray, *, with_senses: bool) -> None:
         def jobs() -> Iterator[Callable[[], int]]:
-            done = epoch * self._epoch_size
-            for number in self._random.permutation(len(self._blocks)):
+            for number in numbers:
                 block = self._blocks[number]
-                left = 1 - done / (self._plan.epochs * self._epoch_size)
+                left = 1 - self._trained_size / (self._plan.epochs * self._epoch_size)
                 rate = self._options.learning_rate * max(left, _LAST_RATE)
                 random = np.random.default_rng([self._options.seed, epoch, number])
                 yield partial(self._train_block, block, rate, random, with_senses)
-                done += block.size
+                self._trained_size += block.size
 
         for size in self._in_threads(jobs()):
             self._advance(size)

@@ -18,7 +18,7 @@ _SENTENCE_MARGIN = 25  # tokens
 
 class NewSense(NamedTuple):
     word: str
-    index: int  # among the word's senses, from 0
+    sense: int  # among the word's senses, from 0
     share: float  # of the word's occurrences in the text
     labelled: int  # examples that fall into it
     labelled_in_all: int  # of the word
@@ -71,7 +71,7 @@ def example_sentences(
     count: int,
 ) -> list[list[str]]:
     """For each sense, the sentences whose contexts are nearest to its centre."""
-    best: dict[tuple[str, int], dict[str, float]] = {(new.word, new.index): {} for new in senses}
+    best: dict[tuple[str, int], dict[str, float]] = {(new.word, new.sense): {} for new in senses}
     words = list(dict.fromkeys(new.word for new in senses))
     for documents, text in batches:
         for word, places, contexts in _occurrences(embeddings, words, text):

@@ -30,11 +30,6 @@ class Plan:
     epochs: int
     threads: int
 
-    @property
-    def warm_up_epochs(self) -> int:
-        """Of plain skip-gram. Contexts made of random vectors would all fall into one sense."""
-        return round(0.4 * self.epochs)
-
 
 def plan_training(
     corpus: WordFile, options: TrainOptions, language: str, read_as: Mapping[str, str], cores: int

@@ -146,3 +146,19 @@ def test_neighbors_names_what_is_wrong(run, mssg, tmp_path, monkeypatch):
 def test_a_missing_extra_is_named(run, text, tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "numba", None)
     assert 'pip install ".[embed]"' in run("train", text, "-o", tmp_path, fails=True)
+
+
+def test_one_epoch_still_has_a_warm_up(run, write_text, topics, tmp_path):
+    text = write_text(tmp_path / "text.txt", river=6000, money=4000)
+    run("train", text, "--senses=2", "--epochs=1", "--dimensions=32", "-o", tmp_path / "out")
+    (share, river), (_, money) = senses_of(run, tmp_path / "out", "bank")
+    assert river <= topics["river"] and money <= topics["money"]
+    assert share == pytest.approx(0.6, abs=0.03)
+
+
+def test_a_file_too_long_for_one_document_is_not_left_out(run, text, tmp_path):
+    padded = text.read_bytes().replace(b"\n", b" " * 17_000 + b"\n")
+    (tmp_path / "long.txt").write_bytes(padded)
+    run("train", tmp_path / "long.txt", *QUICK, "-o", tmp_path / "out")
+    assert folder.load(tmp_path / "out").settings["corpus_words"] == len(padded.split())
+    assert "--lines" in run("train", text, "-", "-o", tmp_path / "piped", input=padded, fails=True)
