@@ -66,8 +66,8 @@ recipe_options = together(
         "--preset",
         metavar="NAME",
         help="The recipe that the other options change: default, tiny, fine-tune, corrections, "
-        "vial2018, transformer, teacher or student. [default: fine-tune with --init, or corrections for a few "
-        "labels; transformer with --encoder]",
+        "vial2018, transformer, teacher or student. [default: fine-tune with --init, or "
+        "corrections for a few labels; transformer with --encoder]",
     ),
     click.option("--init", metavar="MODEL", help="A model folder to start from, or `bundled`."),
     click.option(
