@@ -14,7 +14,7 @@ from ray_wsd.embeddings.words import as_word, is_content_word
 # The usual settings suit millions of words. A smaller corpus keeps rarer words, and is read more
 # often. Each of these is a corpus size, and the range of the value that grows with it.
 _MIN_COUNT = (20_000, 1, 5)
-_MIN_COUNT_FOR_SENSES = (10_000, 4, 100)
+_MIN_COUNT_FOR_SENSES = (10_000, 2, 100)
 _WORDS_FOR_ONE_EPOCH, _EPOCHS = 1e8, (5, 100)
 # Threads would gain little on fewer, and one thread gives the same result each time.
 _WORDS_PER_THREAD = 250_000

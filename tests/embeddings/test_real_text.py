@@ -1,7 +1,8 @@
-"""The two checks on public data."""
+"""Checks on real text."""
 
 import json
 import re
+from pathlib import Path
 
 import pytest
 
@@ -50,3 +51,8 @@ def test_a_sense_of_line_that_is_hidden_from_the_labels_is_listed_as_new(run, tm
     assert caught > len(hidden) / 2
     assert caught > 5 * sum(new.labelled for new in found)
     assert find_new_senses(embeddings, examples, tolerance=0.5) == []
+
+
+def test_a_first_try_on_the_examples_works(run, tmp_path):
+    run("train", Path(__file__).parents[2] / "examples/texts", "-o", tmp_path)
+    assert "bank#1" in run("neighbors", tmp_path, "bank").stdout
