@@ -1,6 +1,7 @@
 """Key files: on each line an instance id, then its sense keys."""
 
 import io
+import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from ray_wsd.core import storage
@@ -8,6 +9,8 @@ from ray_wsd.core.errors import InputError
 from ray_wsd.core.storage import redact
 
 _LONGEST_LINE = 100_000
+# Not a table's key such as bank%verb%1.
+_JOINED_KEYS = re.compile(r"[^%]*%(?!(noun|verb|adj|adv)%[^%]*$).*%")
 
 
 def read_keys(path: str) -> dict[str, tuple[str, ...]]:
@@ -29,7 +32,7 @@ def read_key_lines(path: str) -> Iterator[tuple[str, list[str]]]:
                     del fields[0]
                 instance, *found = fields
                 # Keys that commas or semicolons join would be read as one wrong key.
-                is_joined = "%" in instance or any(key.count("%") > 1 for key in found)
+                is_joined = "%" in instance or any(map(_JOINED_KEYS.match, found))
                 if is_joined or len(line) == _LONGEST_LINE:
                     raise InputError(
                         f"{redact(path)}, line {number}: expected an instance id and sense keys "

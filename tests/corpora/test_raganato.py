@@ -90,3 +90,9 @@ Zoë\nis\n``\n<instance id="d1.s1.t1" lemma="Ill" pos="a">ill</instance>\n''\n.
     (doc,) = read_corpus(write("eng-coarse-all-words.xml", xml)).documents
     assert (doc.text, doc.labels[0].lemma) == ('Zoë is "ill".', "ill")
     assert labelled(doc) == [("ill", "ADJ", "ill%3:00:01::", "ill%5:00:00:bad:00")]
+
+
+def test_a_key_file_holds_the_keys_of_a_numbered_table(write):
+    assert read_keys(write("x.key", "a bank%verb%1\n")) == {"a": ("bank%verb%1",)}
+    with pytest.raises(InputError, match="with spaces between"):
+        read_keys(write("x.key", "a bank%verb%1,bank%verb%2\n"))
