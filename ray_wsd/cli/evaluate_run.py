@@ -11,7 +11,7 @@ import click
 
 from ray_wsd.cli.evaluate_errors import error_rows, write_errors
 from ray_wsd.cli.evaluate_options import BASELINES, BUNDLED, MOST_FREQUENT, Evaluation
-from ray_wsd.cli.terminal import warn
+from ray_wsd.cli.terminal import counted, warn
 from ray_wsd.core import storage
 from ray_wsd.core.errors import InputError
 from ray_wsd.core.records import Corpus, Label, LabelledDocument
@@ -96,7 +96,7 @@ def run(asked: Evaluation) -> list[dict[str, Any]]:
                 "raw": asked.raw,
                 **report(instances, outcomes, inventory, training, other),
                 "stray_keys": dict(strays.most_common()),
-                "unusable": corpus.unusable,
+                "unusable": _left_out(corpus),
                 "in_tag_counts": corpus.in_tag_counts,
             }
         )
@@ -167,6 +167,11 @@ def _fits(corpus: Corpus, lexicon: Lexicon, *, required: bool) -> bool:
     return True
 
 
+def _left_out(corpus: Corpus) -> Counter[str]:
+    count = sum(len(document.unknown_keys) for document in corpus.documents)
+    return corpus.unusable + Counter({"label with an unknown key and no pos": count})
+
+
 def _training_counts(names: Sequence[str], lexicon: Lexicon) -> TrainingCounts:
     streams = [stream_corpus(name, lexicon=lexicon) for name in names]
     for stream in streams:
@@ -199,15 +204,30 @@ def _file_answers(path: str, lexicon: Lexicon, documents: list[LabelledDocument]
         for label in instances
         if label.id in written
     }
-    # Such an answer is wrong whatever the system meant, as when a weight is stuck to its key.
     if all(is_sense_key(label.keys[0]) for label in instances):
-        for instance, found in keys.items():
-            if bad := [key for key in found if not is_sense_key(key)]:
-                raise InputError(
-                    f"{name} answers {instance} with {bad[0][:60]!r}, which is not a sense key of "
-                    f"that word. The corpus has keys like {instances[0].keys[0]!r}."
-                )
+        _check_answers(keys, name, instances[0].keys[0])
     return answers.from_keys(instances, keys)
+
+
+def _check_answers(keys: dict[str, tuple[str, ...]], name: str, example: str) -> None:
+    """A lone placeholder such as U is a wrong answer, as in the field's scorer.
+
+    A weight beside a key, or a file with no key at all, would be wrong whatever the system meant.
+    """
+    bad = {
+        instance: key for instance, found in keys.items() for key in found if not is_sense_key(key)
+    }
+    for instance, key in bad.items():
+        if "%" in key or len(keys[instance]) > 1 or len(bad) == len(keys):
+            raise InputError(
+                f"{name} answers {instance} with {key[:60]!r}, which is not a sense key of "
+                f"that word. The corpus has keys like {example!r}."
+            )
+    if bad:
+        warn(
+            f"Counted as wrong: {counted(len(bad), 'answer')} of {name} with no sense key, such as "
+            f"{next(iter(bad.values()))[:60]!r}. To give no answer, leave the line out."
+        )
 
 
 def _unique_ids(instances: list[Label]) -> list[str]:

@@ -27,10 +27,11 @@ _FORMAT_OF_SUFFIX = {
     ".conllu": "conllu",
 }
 _FORMAT_OF_ROOT = {"wordnet": "glosses", "KAF": "kaf"}
-# Both start with <corpus>.
+# All start with <corpus>.
 _FORMAT_OF_TAG = {
     **dict.fromkeys(("text", "wf", "instance"), "raganato"),
     **dict.fromkeys(("document", "paragraph", "word"), "ufsac"),
+    "lexelt": "lexical sample",
 }
 _FORMATS = (
     "A corpus file is JSON lines (.jsonl), CoNLL-U (.conllu), Parquet (.parquet), or XML: "
@@ -86,6 +87,11 @@ def _reader(path: str, gold: str | None, inventory: str | None, labeller: Labell
             return partial(read_ufsac, path, labeller)
         case "kaf":
             return partial(read_kaf, path)
+        case "lexical sample":
+            raise InputError(
+                f"{storage.redact(path)} is a lexical sample in Senseval's XML. Only the `embed` "
+                f"commands read those, and only by the file's own path. {_FORMATS}"
+            )
     return partial(read_tagged_glosses, path)
 
 

@@ -78,6 +78,26 @@ def test_from_raw_text_an_untagged_instance_is_wrong():
     assert "Expected calibration error" in run("x.data.xml", "--raw").stdout
 
 
+def test_a_placeholder_is_a_wrong_answer():
+    Path("u.key").write_text(GOLD.replace("bank%1:14:00::", "U"))
+    assert scores("x.data.xml", "--predictions", "u.key")["precision"] == 75
+    assert "Counted as wrong: 1 answer" in run("x.data.xml", "--predictions", "u.key").stderr
+    Path("u.key").write_text("two.d0.s0.t0 bank%1:14:00:: 0.9\none.d0.s0.t1 eat%2:34:00::")
+    assert "'0.9', which is not" in run("x.data.xml", "--predictions", "u.key").stderr
+
+
+def test_a_label_that_cannot_be_scored_is_counted_as_left_out():
+    spans = [{"word": "bank", "sense_key": "bank%1:14:00::"}, {"word": "shut", "sense_key": "x"}]
+    Path("x.jsonl").write_text(json.dumps({"text": "The bank shut.", "senses": spans}))
+    result = scores("x.jsonl", "--baseline", "first-sense")
+    assert (result["instances"], sum(result["unusable"].values())) == (1, 1)
+
+
+def test_a_lexical_sample_is_named_as_such():
+    Path("s.xml").write_text('<corpus><lexelt item="bank.n"><instance/></lexelt></corpus>')
+    assert "Only the `embed` commands" in run("s.xml").stderr
+
+
 def test_several_corpora_are_scored_apart():
     assert len(scores("x.data.xml", "x.data.xml", "--baseline", "first-sense")["corpora"]) == 2
 
