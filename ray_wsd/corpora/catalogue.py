@@ -35,11 +35,16 @@ CORPUS_NAMES = (*_STREAMS, *_TEST_SETS)
 
 
 def stream_corpus(
-    name_or_path: str, gold: str | None = None, lexicon: Lexicon | None = None
+    name_or_path: str,
+    gold: str | None = None,
+    lexicon: Lexicon | None = None,
+    *,
+    needs_pos: bool = True,
 ) -> CorpusStream:
     """`gold` is the key file of a corpus in Raganato's XML, if it does not lie beside it.
 
-    With the model's `lexicon`, a file's labels may be synset ids, or ids from a table.
+    With the model's `lexicon`, a file's labels may be synset ids, or ids from a table. Without
+    `needs_pos`, any id is taken as written, and its label's part of speech may be empty.
     """
     gold = gold and storage.absolute(gold)
     if name_or_path in _STREAMS:
@@ -49,7 +54,7 @@ def stream_corpus(
     if name_or_path in _TEST_SETS:
         path = storage.absolute(benchmark_path(name_or_path))
         return replace(stream_files(path, gold, Labeller()), name=name_or_path)
-    return stream_files(_existing(name_or_path), gold, Labeller(lexicon))
+    return stream_files(_existing(name_or_path), gold, Labeller(lexicon, needs_pos))
 
 
 def read_corpus(

@@ -16,6 +16,8 @@ class Labeller:
     """Without a lexicon, only the keys that spell out their lemma are understood."""
 
     lexicon: Lexicon | None = None
+    # If not, a label whose part of speech nothing tells is kept, with an empty one.
+    needs_pos: bool = True
 
     def find(
         self, sense_id: str, surface: str, lemma: str | None, pos: str | None
@@ -46,9 +48,10 @@ class Labeller:
         found = [self.find(own, surface, lemma, pos) for own in sense_ids]
         if known := [sense for sense in found if sense]:
             _, lemma, pos = max(known, key=lambda sense: (sense[1] == lemma, sense[2] == pos))
-        if pos is None:
+        if pos is None and self.needs_pos:
             document.unknown_keys.append(sense_ids[0])
             return
         pairs = zip(sense_ids, found, strict=True)
         keys = tuple(dict.fromkeys(sense[0] if sense else own for own, sense in pairs))
-        document.labels.append(Label(*span, pos, keys, lemma or stored_lemma(surface), label_id))
+        lemma = lemma or stored_lemma(surface)
+        document.labels.append(Label(*span, pos or "", keys, lemma, label_id))
