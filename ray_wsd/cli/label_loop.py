@@ -80,15 +80,16 @@ def self_train(**given: Any) -> None:
 def distil(**given: Any) -> None:
     """Train a transformer, label text with it, and train the fast BiLSTM on those labels.
 
-    --train and --dev apply to both models, and the other recipe options to the student, whose
-    preset is `student` by default. The result is FOLDER/model.
+    --train, --dev, --inventory and --language apply to both models, and the other recipe options
+    to the student, whose preset is `student` by default. The result is FOLDER/model.
     """
     if given["teacher"] and (given["teacher_preset"] or given["teacher_set"]):
         raise click.UsageError("--teacher is trained already, so it takes no preset or settings.")
     with _steps("distil", given) as (output, if_exists, steps):
         from ray_wsd.labels import distillation as method
 
-        own = {"train": given["train"], "dev": given["dev"], "settings": given["teacher_set"]}
+        own = {name: given[name] for name in ("train", "dev", "inventory", "language")}
+        own["settings"] = given["teacher_set"]
         collections = given["collections"] or method.Distillation.collections
         job = method.Distillation(
             given["teacher"] or options.recipe_of(given["teacher_preset"] or "teacher", own),

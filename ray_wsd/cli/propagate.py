@@ -15,7 +15,7 @@ from ray_wsd.labels.propagation.options import PropagateOptions
     metavar="CORPUS...",
     multiple=True,
     required=True,
-    help="Gold labels: names such as semcor, or files X.data.xml beside their X.gold.key.txt.",
+    help="Gold labels: names such as semcor, or labelled files as `train` takes them.",
 )
 @click.option("-o", "--output", metavar="FOLDER", required=True, help="Where to write.")
 @click.option(

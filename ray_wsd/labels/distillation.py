@@ -9,22 +9,25 @@ from itertools import chain
 from ray_wsd.core import storage
 from ray_wsd.core.errors import InputError
 from ray_wsd.corpora import download
-from ray_wsd.corpora.catalogue import CORPUS_NAMES, stream_corpus
+from ray_wsd.corpora.catalogue import stream_corpus
 from ray_wsd.corpora.leakage import EVALUATION_CORPORA, EvaluationFilter
 from ray_wsd.corpora.unlabelled import TEXT_NAMES, Texts, read_texts
+from ray_wsd.labels.recipes import check_corpora, lexicon_of, refuse_corrections
 from ray_wsd.labels.selection import choose_passages
 from ray_wsd.labels.steps import Steps
 from ray_wsd.labels.workspace import Workspace, held, places_read, with_texts
+from ray_wsd.lexicon.lexicon import Lexicon
 from ray_wsd.model.config import require_positive
 from ray_wsd.model.folder import load_model, model_hash, read_lexicon
 from ray_wsd.model.training.anchors import contested_glosses
 from ray_wsd.model.training.monitor import TrainingMonitor
-from ray_wsd.model.training.recipe import PRESETS, Recipe
+from ray_wsd.model.training.recipe import PRESETS, Recipe, SilverLabels
 from ray_wsd.model.training.request import CONTENTS, Request, public_data, request_of
 from ray_wsd.model.training.run_folder import IfExists, output_folder
 from ray_wsd.text.collection.discovery import InputFile
 from ray_wsd.text.collection.options import ReadOptions
 from ray_wsd.text.collection.reader import read_file
+from ray_wsd.text.languages import ENGLISH
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,7 @@ class Distillation:
         if unknown := [name for name in self.collections if name not in TEXT_NAMES]:
             raise InputError(f"{unknown[0]} is not one of the collections {', '.join(TEXT_NAMES)}.")
         require_positive(self, "tokens")
+        refuse_corrections(self.student)
         if not (self.collections or self.texts):
             raise InputError("The teacher has no text to label. Give --text or --collections.")
 
@@ -67,24 +71,45 @@ def distil(
         steps.check(workspace.uri, [])
         workspace.begin(request, if_exists, inputs + [teacher] * isinstance(job.teacher, str))
         download.ensure(name for recipe in recipes for name in public_data(recipe))
-        download.ensure(name for name in job.held_out if name in CORPUS_NAMES)
-        download.ensure([*job.collections, "wordnet"] if job.collections else [])
+        lexicon = _shared_lexicon(job)
+        download.ensure([*job.held_out, *job.collections])
+        if job.collections and lexicon.inventory.has_wordnet_synsets:
+            download.ensure(["wordnet"])
 
         # Before the teacher, so that a fault in the text shows in minutes.
         note("Writing the text to label, without evaluation sentences.")
-        texts = _write_texts(job, files, workspace, steps.monitor)
+        texts = _write_texts(job, files, lexicon, workspace, steps.monitor)
         if isinstance(job.teacher, Recipe):
             note("Training the teacher.")
             steps.train(job.teacher, teacher)
         note("Labelling the text with the teacher.")
         labels = workspace.path("labels")
-        steps.label(texts, ReadOptions(), teacher, job.student.silver, labels)
+        # With alternatives whatever this student needs, so that they serve any other.
+        steps.label(texts, ReadOptions(), teacher, SilverLabels("soft"), labels)
         note("Training the student.")
         student = replace(job.student, train=(*job.student.train, labels))
         if _can_share_senses(job, teacher):
             student = replace(student, senses_from=teacher)
         steps.train(student, workspace.path("model"))
     return workspace.path("model")
+
+
+def _shared_lexicon(job: Distillation) -> Lexicon:
+    """Raises now for what would otherwise show only after the teacher's work."""
+    lexicon, teacher = lexicon_of(job.student), job.teacher
+    taught = lexicon_of(teacher) if isinstance(teacher, Recipe) else read_lexicon(teacher)
+    if taught.inventory.name != lexicon.inventory.name:
+        raise InputError(
+            f"The teacher has senses of {taught.inventory.name}, and the student those of "
+            f"{lexicon.inventory.name}. Give the --inventory that the teacher was trained with, "
+            "or another teacher."
+        )
+    if job.collections and lexicon.language != ENGLISH:
+        raise InputError(
+            "The public collections are in English. Give --collections none, and your own --text."
+        )
+    check_corpora([*job.student.train, *job.student.dev], lexicon)
+    return lexicon
 
 
 def _can_share_senses(job: Distillation, teacher: str) -> bool:
@@ -111,7 +136,11 @@ def _request_of(job: Distillation) -> Request:
 
 
 def _write_texts(
-    job: Distillation, files: list[InputFile], workspace: Workspace, monitor: TrainingMonitor
+    job: Distillation,
+    files: list[InputFile],
+    lexicon: Lexicon,
+    workspace: Workspace,
+    monitor: TrainingMonitor,
 ) -> list[str]:
     leaks = cache(lambda: EvaluationFilter.of_corpora({*job.held_out, *job.student.dev}))
 
@@ -121,13 +150,13 @@ def _write_texts(
             yield from ((document.id, document.text) for document in stream_corpus(name))
 
     def glosses() -> Texts:
-        texts = contested_glosses(read_lexicon().inventory)
+        texts = contested_glosses(lexicon.inventory)
         return leaks().clean((f"gloss/{number}", text) for number, text in enumerate(texts))
 
     def chosen() -> Texts:
         pool = leaks().clean(chain.from_iterable(map(read_texts, sorted(set(job.collections)))))
         known = [text for _, text in chain(gold(), glosses())]
-        return iter(choose_passages(list(pool), known, job.tokens, read_lexicon()))
+        return iter(choose_passages(list(pool), known, job.tokens, lexicon))
 
     readers: dict[str, Callable[[], Texts]] = {"gold": gold}
     if job.collections:

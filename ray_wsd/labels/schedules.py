@@ -14,9 +14,15 @@ def stages(schedule: str, gold: Recipe, silver: str, gold_model: str) -> list[Re
         case "union":
             return [replace(gold, train=(*gold.train, silver))]
         case "gold-then-silver":
-            return [replace(_for_tuning(gold), train=(silver,), init=gold_model)]
+            return [replace(_for_tuning(gold), train=(silver,), weights=(), init=gold_model)]
         case "silver-then-gold":
-            return [replace(gold, train=(silver,)), _for_tuning(gold)]
+            if gold.inventory and not gold.init:
+                raise WsdError(
+                    "A new inventory takes its word forms and counts from the gold corpora, so "
+                    "it cannot start on silver. Train a model first and give it to --init, or "
+                    "choose another schedule."
+                )
+            return [replace(gold, train=(silver,), weights=()), _for_tuning(gold)]
     raise WsdError(f'Unknown schedule "{schedule}": choose from {", ".join(SCHEDULES)}.')
 
 

@@ -9,9 +9,11 @@ from ray_wsd.core.errors import WsdError
 from ray_wsd.core.records import Corpus
 from ray_wsd.corpora import download
 from ray_wsd.corpora.catalogue import read_corpus
+from ray_wsd.labels.recipes import check_corpora, lexicon_of, refuse_corrections
 from ray_wsd.labels.schedules import stages
 from ray_wsd.labels.steps import Steps
 from ray_wsd.labels.workspace import Workspace, held, places_read, with_texts
+from ray_wsd.lexicon.lexicon import Lexicon
 from ray_wsd.model.engines.torch_engine import TorchEngine
 from ray_wsd.model.folder import load_model, save_model
 from ray_wsd.model.training.dev_sets import DevSets
@@ -31,6 +33,7 @@ class SelfTraining:
     rounds: int = 2
 
     def __post_init__(self) -> None:
+        refuse_corrections(self.recipe)
         stages(self.schedule, self.recipe, "", "")
         if self.rounds < 1:
             raise WsdError(f"rounds is {self.rounds}: give 1 or more.")
@@ -44,6 +47,7 @@ def self_train(
 ) -> str:
     """Returns the folder of the model that scores best on dev, which may be the starting one."""
     steps, recipe = steps or Steps(), job.recipe
+    gold = () if recipe.init and job.schedule == "gold-then-silver" else recipe.train
     workspace = Workspace(output_folder(output), "self-train")
     files = workspace.find_texts(job.texts, job.read)
     texts = [file.uri for file in files]
@@ -52,15 +56,19 @@ def self_train(
     with held(workspace.uri, steps.monitor.note):
         steps.check(workspace.uri, texts)
         workspace.begin(request, if_exists, [*places_read(recipe), *texts])
-        download.ensure(public_data(recipe))
-        best = _best_of_rounds(job, texts, workspace, steps)
+        download.ensure(public_data(recipe) if gold else recipe.dev)
+        lexicon = lexicon_of(recipe)
+        check_corpora([*gold, *recipe.dev], lexicon)
+        best = _best_of_rounds(job, texts, lexicon, workspace, steps)
         save_model(load_model(best), workspace.path("model"))
     return workspace.path("model")
 
 
-def _best_of_rounds(job: SelfTraining, texts: list[str], workspace: Workspace, steps: Steps) -> str:
+def _best_of_rounds(
+    job: SelfTraining, texts: list[str], lexicon: Lexicon, workspace: Workspace, steps: Steps
+) -> str:
     recipe, note = job.recipe, steps.monitor.note
-    dev = [read_corpus(name) for name in recipe.dev]
+    dev = [read_corpus(name, lexicon=lexicon) for name in recipe.dev]
     best = storage.absolute(recipe.init or workspace.path("gold"))
     if not recipe.init:
         note("Training the starting model on the gold corpora.")

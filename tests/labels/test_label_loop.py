@@ -133,6 +133,10 @@ def test_an_earlier_run_is_neither_replaced_nor_mixed_unasked(good_model, text, 
         ("self-train --text-key body", "body"),
         ("self-train --schedule mixed", "Unknown schedule"),
         ("self-train --rounds 0", "1 or more"),
+        (
+            "self-train --init bundled --set corrections=true --set pretrained_learning_rate=0",
+            "Corrections cannot",
+        ),
         ("self-train --text -", "can be read only once"),
         ("distil --collections wikipedia", "not one of the collections"),
         ("distil --teacher nowhere", "not a model folder"),
@@ -186,3 +190,11 @@ def test_distillation_from_a_given_teacher_counts_bad_records(good_model, text, 
     manifest = json.loads((tmp_path / "out/labels/_manifest.json").read_text())
     assert manifest["model_hash"] == model_hash(good_model)
     assert not (tmp_path / "out/teacher").exists()
+
+
+def test_another_student_may_use_the_labels_in_another_way(good_model, text, tmp_path):
+    output, teacher = tmp_path / "out", ["--teacher", good_model]
+    assert distil(text, output, *teacher, "--labels", "hard").exit_code == 0
+    shutil.rmtree(output / "model")
+    assert distil(text, output, *teacher, "--resume").exit_code == 0
+    assert load_model(output / "model").training["recipe"]["silver"]["use"] == "soft"

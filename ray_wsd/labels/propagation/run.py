@@ -25,7 +25,8 @@ from ray_wsd.labels.propagation.seeds import Seeds
 from ray_wsd.labels.propagation.shuffle import Shuffle
 from ray_wsd.labels.propagation.source import Source
 from ray_wsd.labels.propagation.worker import Job, Scheduler, Task, Worker
-from ray_wsd.model.folder import model_hash, read_inventory
+from ray_wsd.lexicon.lexicon import Lexicon
+from ray_wsd.model.folder import model_hash, read_lexicon
 
 _NODES_PER_TASK = 20_000
 _PLAN_NAMES = {
@@ -69,9 +70,9 @@ def _refuse_overlap(source: storage.Location, output: OutputFolder) -> None:
         raise OutputError(f"The output {output} {relation}. Give -o a new folder beside it.")
 
 
-def _read_seeds(names: tuple[str, ...]) -> list[Corpus]:
+def _read_seeds(names: tuple[str, ...], lexicon: Lexicon) -> list[Corpus]:
     download.ensure(names)
-    return [read_corpus(name) for name in dict.fromkeys(names)]
+    return [read_corpus(name, lexicon=lexicon) for name in dict.fromkeys(names)]
 
 
 class _Run:
@@ -87,9 +88,10 @@ class _Run:
         self._options, self._scheduler, self._monitor = options, scheduler, monitor
         self._output = OutputFolder.at(output)
         _refuse_overlap(source, self._output)
-        inventory = read_inventory(options.model)
+        lexicon = read_lexicon(options.model)
+        inventory = lexicon.inventory
         self._source = Source.at(source, inventory.name)
-        self._seeds = Seeds.of(_read_seeds(options.seeds), inventory)
+        self._seeds = Seeds.of(_read_seeds(options.seeds, lexicon), inventory)
         self._seed_counts = np.bincount(self._seeds.entries, minlength=len(inventory.entries))
         every_ticket = np.where(self._seed_counts > 0, np.iinfo(np.int64).max, -1)
         self._job = Job(
