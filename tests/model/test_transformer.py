@@ -11,7 +11,12 @@ import torch
 
 import ray_wsd
 from ray_wsd.core.errors import ModelError
-from ray_wsd.model.folder import save_model
+from ray_wsd.model.config import Architecture
+from ray_wsd.model.folder import read_lexicon, save_model
+from ray_wsd.model.inventories import load_lexicon
+from ray_wsd.model.network.transformer import TransformerEncoder, load_pretrained
+from ray_wsd.model.passage import Passage
+from ray_wsd.model.training.anchors import new_anchors
 from ray_wsd.model.training.loop import Trainer
 from ray_wsd.model.training.preparation import prepare
 from ray_wsd.model.training.recipe import PRESETS
@@ -81,3 +86,54 @@ def test_the_bilstm_learns_in_mixed_precision_too(device):
 def test_a_folder_without_an_encoder_is_named(tmp_path):
     with pytest.raises(ModelError, match=f"Cannot load the encoder {tmp_path}"):
         trained(tmp_path)
+
+
+def test_a_folder_without_a_tokeniser_is_refused(encoder):
+    for file in encoder.glob("tokenizer*"):
+        file.unlink()
+    with pytest.raises(ModelError, match="has no tokeniser"):
+        load_pretrained(str(encoder))
+
+
+def save_network(folder, kind, **sizes):
+    settings = transformers.AutoConfig.for_model(kind, vocab_size=57, **sizes)
+    transformers.AutoModel.from_config(settings).save_pretrained(folder)
+
+
+def test_an_encoder_with_a_decoder_is_refused(encoder):
+    save_network(encoder, "t5", d_model=8, d_kv=4, d_ff=8, num_layers=1, num_heads=2)
+    with pytest.raises(ModelError, match="has a decoder"):
+        load_pretrained(str(encoder))
+
+
+@pytest.mark.parametrize(
+    ("kind", "sizes"),
+    [
+        ("distilbert", {"dim": 32, "n_layers": 2, "n_heads": 2, "hidden_dim": 32}),
+        ("xlnet", {"d_model": 32, "n_layer": 2, "n_head": 2, "d_inner": 32}),
+    ],
+)
+def test_other_architectures_read_alike_in_int8(encoder, kind, sizes):
+    save_network(encoder, kind, **sizes)
+    passage = Passage.of(["A bank by the river."], read_lexicon().forms, Architecture(encoder=kind))
+    reader = TransformerEncoder(*load_pretrained(str(encoder)), dropout=0).eval()
+    batch = passage, reader.describe(passage), np.arange(1)
+    exact = reader(*batch).closing
+    reader.freeze(remember=True)
+    assert torch.cosine_similarity(exact, reader(*batch).closing, dim=-1).min() > 0.99
+
+
+def test_glosses_are_embedded_anew_when_the_folder_changes(encoder, tmp_path, monkeypatch):
+    monkeypatch.setenv("RAY_WSD_DATA", str(tmp_path / "data"))
+    recipe = replace(PRESETS["tiny"], gloss_encoder=str(encoder))
+
+    def anchors(table):
+        (tmp_path / "senses.csv").write_text(table)
+        return new_anchors(recipe, load_lexicon(str(tmp_path / "senses.csv")), None, "cpu")
+
+    table = "lemma,pos,sense_id,gloss\nmouse,noun,animal,a rodent\nmouse,noun,device,it points\n"
+    assert anchors(table).shape == (2, 32)
+    save_network(encoder, "distilbert", dim=16, n_layers=1, n_heads=2, hidden_dim=16)
+    assert anchors(table).shape == (2, 16)
+    with pytest.raises(ModelError, match="no glosses"):
+        anchors("mouse,noun,animal\nmouse,noun,device\n")

@@ -7,6 +7,8 @@ import weakref
 import torch
 from torch import Tensor
 
+from ray_wsd.core.storage.failures import explained
+
 
 class StateStore:
     """Half precision, in a temporary file: a base-size encoder fills 3 KB a token."""
@@ -21,7 +23,9 @@ class StateStore:
 
     def __setitem__(self, window: str, states: Tensor) -> None:
         self._places[window] = self._file.seek(0, os.SEEK_END), states.shape
-        self._file.write(states.to("cpu", torch.float16).contiguous().numpy().data)
+        with explained("keep the encoder's states (TMPDIR) in", tempfile.gettempdir()):
+            self._file.write(states.to("cpu", torch.float16).contiguous().numpy().data)
+            self._file.flush()
 
     def __getitem__(self, window: str) -> Tensor:
         start, shape = self._places[window]

@@ -47,12 +47,22 @@ def _transformers() -> ModuleType:
 def load_pretrained(name: str) -> tuple[PreTrainedModel, Tokenizer]:
     library = _transformers()
     try:
-        body = library.AutoModel.from_pretrained(name, dtype=torch.float32)
-        tokenizer = library.AutoTokenizer.from_pretrained(name).backend_tokenizer
-    except (OSError, ValueError) as error:
+        # Else it offers to run the repository's own code, which no model folder could hold.
+        body = library.AutoModel.from_pretrained(name, dtype=torch.float32, trust_remote_code=False)
+        wrapper = library.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+    except (ImportError, OSError, ValueError) as error:
         raise ModelError(
             f"Cannot load the encoder {name}: give a Hugging Face model name or folder. {error}"
         ) from error
+    if body.config.is_encoder_decoder:
+        raise ModelError(f"{name} has a decoder too. Choose a plain encoder, such as BERT.")
+    tokenizer = getattr(wrapper, "backend_tokenizer", None)
+    # From a folder that has no tokeniser, the library makes one of special tokens alone.
+    if tokenizer is None or len(wrapper) <= len(wrapper.all_special_ids) + 1:
+        raise ModelError(
+            f"The encoder {name} has no tokeniser that can be saved as {_TOKENIZER_FILE}. "
+            "Save its tokeniser beside it, or choose another encoder."
+        )
     tokenizer.no_padding()
     tokenizer.no_truncation()
     return body, tokenizer
@@ -67,7 +77,8 @@ class TransformerEncoder(Encoder):
         super().__init__()
         self.body, self._tokenizer, self._dropout = body, tokenizer, dropout
         self.state_size = body.config.hidden_size
-        self._room = getattr(body.config, "max_position_embeddings", 512) - _RESERVED_POSITIONS
+        positions = getattr(body.config, "max_position_embeddings", -1)  # -1: any number
+        self._room = (positions if positions > 0 else 512) - _RESERVED_POSITIONS
         if self._room < LONGEST_CORE + 2 * MARGIN:
             raise ModelError(f"This encoder reads {self._room} tokens at a time: too few.")
         # An uncased encoder cannot tell a name from a noun without this.
@@ -147,7 +158,7 @@ class TransformerEncoder(Encoder):
         return known.to(self.shapes.weight)
 
     def _read(self, passage: Passage, described: Ragged, windows: np.ndarray) -> Tensor:
-        """(windows, longest, 2, state): each token as the top layers see it, and the middle ones."""
+        """(windows, longest, 2, state): each token as the top and the middle layers see it."""
         lengths = passage.windows.lengths[windows]
         form_ids = passage.tokens.form_ids[ranges(passage.windows.starts[windows], lengths)]
         token_rows, token_columns = owners_of(lengths), ranges(np.zeros_like(lengths), lengths)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from copy import deepcopy
 from functools import partial
 from hashlib import sha256
+from pathlib import Path
 
 import numpy as np
 import safetensors.numpy
@@ -40,11 +41,11 @@ def new_anchors(recipe: Recipe, lexicon: Lexicon, encoder: Encoder, device: str)
     inventory, name = lexicon.inventory, recipe.gloss_encoder
     if recipe.senses_from:
         anchors = _sense_table(recipe.senses_from, inventory)
-    elif reads_own_glosses(recipe):
+    elif name and reads_own_glosses(recipe):
         embed = partial(_embed_as_text, encoder, recipe, lexicon, device)
-        anchors = _cached(f"{name} as text", inventory, embed)
+        anchors = _cached(f"{_identity(name)} as text", inventory, embed)
     elif name:
-        anchors = _cached(name, inventory, partial(_embed, name, device))
+        anchors = _cached(_identity(name), inventory, partial(_embed, name, device))
     else:
         return torch.zeros(len(inventory.contested_synsets), 1)
     anchors -= anchors.mean(axis=0)
@@ -69,13 +70,26 @@ def _sense_table(location: str, inventory: Inventory) -> np.ndarray:
     return table_of(model.weights, SENSE_TABLE)[:]
 
 
+def _identity(encoder: str) -> str:
+    """A folder's name says too little: another encoder may be saved there."""
+    if not Path(encoder).is_dir():
+        return encoder
+    return str(storage.scan(storage.absolute(encoder), recursive=False))
+
+
 def _cached(
     method: str, inventory: Inventory, embed: Callable[[list[str]], np.ndarray]
 ) -> np.ndarray:
     name = sha256(f"{inventory.name} {method}".encode()).hexdigest()[:16]
     cached = locations.data_folder() / "glosses" / f"{name}.safetensors"
     if not cached.exists():
-        embeddings = embed(contested_glosses(inventory))
+        glosses = contested_glosses(inventory)
+        if len(set(glosses)) < 2:
+            raise ModelError(
+                "The inventory has no glosses to embed. Add a gloss column, or leave out "
+                "gloss_encoder."
+            )
+        embeddings = embed(glosses)
         storage.write_bytes(cached, safetensors.numpy.save({"embeddings": embeddings}))
     return safetensors.numpy.load_file(cached)["embeddings"].astype(np.float32)
 
