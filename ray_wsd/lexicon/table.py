@@ -178,8 +178,8 @@ def _find_header(head: str, name: str) -> tuple[Header, dict[str, int]]:
     for header in candidates:
         cells = header.names
         if header.lines_above == first and len(cells) > 2 and _pos(cells[1]) is not None:
-            names = list(_COLUMNS)[:4]
-            return Header(first - 1, names, header.dialect), {c: n for n, c in enumerate(names)}
+            usual = list(_COLUMNS)[:4]
+            return Header(first - 1, usual, header.dialect), {c: n for n, c in enumerate(usual)}
     raise InputError(
         f"Cannot read the inventory {name}: no line near its top names the columns. Save it as "
         "CSV or TSV under the header lemma, pos, sense_id, gloss (the last is optional)."

@@ -71,8 +71,8 @@ def rows_below(
     )
     separator = header.dialect["delimiter"]
     is_unquoted = separator == "\t" and _quotes_are_text(head, len(header.names))
-    quoting = csv.QUOTE_NONE if is_unquoted else csv.QUOTE_MINIMAL
-    reader = csv.reader(lines, strict=True, quoting=quoting, **header.dialect)
+    dialect = header.dialect | ({"quoting": csv.QUOTE_NONE} if is_unquoted else {})
+    reader = csv.reader(lines, strict=True, **dialect)
     while True:
         number = lines.start_row()
         try:
