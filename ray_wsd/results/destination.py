@@ -16,7 +16,7 @@ STANDARD_OUTPUT = "-"
 def check_destination(output: str, run: Run) -> None:
     if output == STANDARD_OUTPUT:
         return
-    name, place = storage.redact(output), storage.resolve(output)
+    run, name, place = run.whole(), storage.redact(output), storage.resolve(output)
     if not output or output.endswith("/"):
         raise OutputError(f"The output {name!r} is not the name of a file. Give one.")
     if storage.stat(output):

@@ -77,6 +77,12 @@ class Run:
     def name(self) -> str:
         return storage.name_of(self.uri)
 
+    def whole(self) -> Run:
+        """The run that this is a part of, if it still lies in that run's folder."""
+        folder = self.uri.rpartition("/")[0]
+        is_part = self.uri == self.parts[0].uri and storage.stat(f"{folder}/{PLAN_FILE}")
+        return Run.at(folder) if is_part and _PART.fullmatch(self.name) else self
+
     @property
     def inventory(self) -> str:
         return self.schema.metadata[INVENTORY_KEY].decode()
@@ -146,7 +152,7 @@ def _opened(part: storage.FileInfo) -> Iterator[pq.ParquetFile]:
             footer = pq.read_metadata(stream)
         metadata = footer.metadata or {}
         if FORMAT_VERSION_KEY not in metadata:
-            raise InputError(f"{name} was not written by ray-wsd. {_NAME_A_RUN}.")
+            raise InputError(f"{name} is not a part of a ray-wsd run. {_NAME_A_RUN}.")
         if int(metadata[FORMAT_VERSION_KEY]) > FORMAT_VERSION:
             raise InputError(f"{name} was written by a later release. Upgrade ray-wsd.")
         yield pq.ParquetFile(stream, metadata=footer, read_dictionary=_CODED, pre_buffer=False)

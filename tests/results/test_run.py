@@ -54,7 +54,7 @@ def test_what_is_not_a_run(each_command, copy, tmp_path):
         "missing": "does not exist",
         "empty": "holds no part",
         "a.txt": "not a whole Parquet file",
-        "other.parquet": "not written by ray-wsd",
+        "other.parquet": "not a part of a ray-wsd run",
         "copy": "has no parts yet",
     }
     for name, cause in causes.items():
@@ -161,3 +161,14 @@ def test_without_wordnet_they_have_synonyms(cli, annotated, tmp_path, monkeypatc
         result = cli(*command)
         assert "bank (broader: slope, " in result.stdout
         assert "ray-wsd download wordnet" in result.stderr
+
+
+def test_reading_one_part_guards_the_whole_run(cli, annotated, copy):
+    first, second = sorted(copy.glob("part-*"))[:2]
+    refusals = {
+        second: "is part of the run",
+        copy / "labels.csv": "among the run's parts",
+        next(annotated.parent.glob("*.jsonl")): "is the text that this run annotated",
+    }
+    for output, message in refusals.items():
+        assert message in cli("export", first, "--format", "csv", "-o", output, status=1).output
