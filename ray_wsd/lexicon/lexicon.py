@@ -18,6 +18,7 @@ from ray_wsd.text.segmentation import phrase_words
 
 _INVENTORY_TABLES = ("entries", "senses", "synsets")
 _FORM_TABLES = ("words", "edges", "readings")
+_MOST_SYNONYMS = 50  # An id that more lemmas have is a sense's number.
 
 
 class Sense(NamedTuple):
@@ -52,17 +53,15 @@ class Lexicon:
         None if the id is unknown, or if nothing tells which of those lemmas it is.
         """
         senses = self._senses_by_id.get(sense_id, [])
+        if len(senses) > _MOST_SYNONYMS:
+            senses = self._numbered_senses(sense_id, surface, lemma) or senses
         senses = [each for each in senses if each.pos == pos] or senses
         if named := [each for each in senses if lemma and each.lemma == stored_lemma(lemma)]:
             senses = named
-        # Other languages use WordNet's synset ids too, so those need the word to agree.
-        is_own_id = not self.inventory.has_wordnet_synsets or "%" in sense_id
-        if not senses or (len(senses) == 1 and (named or is_own_id)):
+        # A sense's number needs the word to agree. So does a synset id, as languages share those.
+        if not senses or (len(senses) == 1 and (named or senses[0].key == sense_id)):
             return senses[0] if senses else None
-        node = self.forms.node_of(phrase_words(surface, self.language))
-        own = slice(*self.forms.node_readings.offsets[node : node + 2]) if node >= 0 else slice(0)
-        entries = self.forms.reading_entries[own].tolist()
-        if entries:
+        if entries := self._entries_of(surface):
             fitting = (s for s in senses if self.inventory.entry_id(s.lemma, s.pos) in entries)
             return next(fitting, None)
         # An inflected form that the lexicon lacks still starts as its lemma does.
@@ -71,6 +70,20 @@ class Lexicon:
         best = shared.index(max(shared))
         is_clear = shared.count(shared[best]) == 1 and 2 * shared[best] >= len(senses[best].lemma)
         return senses[best] if is_clear else None
+
+    def _entries_of(self, surface: str) -> list[int]:
+        node = self.forms.node_of(phrase_words(surface, self.language))
+        own = slice(*self.forms.node_readings.offsets[node : node + 2]) if node >= 0 else slice(0)
+        return self.forms.reading_entries[own].tolist()
+
+    def _numbered_senses(self, number: str, surface: str, lemma: str | None) -> list[Sense]:
+        """This word's senses of that number, without a search through those of every lemma."""
+        names = self.inventory.entries["lemma"]
+        lemmas = [stored_lemma(lemma or surface)]
+        lemmas += (names[entry].as_py() for entry in self._entries_of(surface))
+        middles = ["", *(f"%{pos.lower()}" for pos in POS_NAMES)]
+        keys = (f"{own}{middle}%{number}" for own in dict.fromkeys(lemmas) for middle in middles)
+        return [sense for key in keys for sense in self._senses_by_id.get(key, ())]
 
     @cached_property
     def _senses_by_id(self) -> dict[str, list[Sense]]:

@@ -3,7 +3,7 @@
 import io
 import json
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from hashlib import sha256
 from typing import NamedTuple
@@ -76,8 +76,8 @@ def looks_english(rows: list[TableRow], wordnet: Lexicon) -> bool:
 def build_table_lexicon(rows: list[TableRow], language: str, wordnet: Lexicon) -> Lexicon:
     """An entry's senses keep the table's order. `wordnet` lends English its irregular forms."""
     senses = list(dict.fromkeys((row.lemma, row.pos, row.sense) for row in rows))
-    keys = _keys(senses)
     is_numbered = _numbers_each_lemmas_senses(senses)
+    keys = _keys(senses, is_numbered)
     synset_of = {sense: keys[sense] if is_numbered else sense[2] for sense in senses}
     first_rows: dict[str, TableRow] = {}
     for row in rows:
@@ -106,13 +106,13 @@ def build_table_lexicon(rows: list[TableRow], language: str, wordnet: Lexicon) -
     return Lexicon(inventory, FormIndex.build(forms, language, is_wordnet=False))
 
 
-def _keys(senses: list[tuple[str, int, str]]) -> dict[tuple[str, int, str], str]:
+def _keys(senses: list[tuple[str, int, str]], is_numbered: bool) -> dict[tuple[str, int, str], str]:
     """The id itself where it names one sense; else with the lemma, and the part of speech too."""
     of_id = Counter(sense_id for _, _, sense_id in senses)
     of_lemma = Counter((lemma, sense_id) for lemma, _, sense_id in senses)
 
     def key(lemma: str, pos: int, sense_id: str) -> str:
-        if of_id[sense_id] == 1:
+        if of_id[sense_id] == 1 and not is_numbered:
             return sense_id
         if of_lemma[lemma, sense_id] == 1:
             return f"{lemma}%{sense_id}"
@@ -122,11 +122,11 @@ def _keys(senses: list[tuple[str, int, str]]) -> dict[tuple[str, int, str], str]
 
 
 def _numbers_each_lemmas_senses(senses: list[tuple[str, int, str]]) -> bool:
-    """Where every lemma has a sense "1", sharing an id makes no synonyms."""
-    ids = defaultdict(set)
-    for lemma, _, sense_id in senses:
-        ids[lemma].add(sense_id)
-    return len(ids) > 1 and any(map(_FIRST_NUMBER.fullmatch, set.intersection(*ids.values())))
+    """Where most lemmas have a sense "1", sharing an id makes no synonyms."""
+    lemmas = {lemma for lemma, _, _ in senses}
+    sharers = Counter(sense_id for _, sense_id in {(lemma, own) for lemma, _, own in senses})
+    usual = (sense_id for sense_id, count in sharers.items() if 3 * count > 2 * len(lemmas))
+    return len(lemmas) > 1 and any(map(_FIRST_NUMBER.fullmatch, usual))
 
 
 def _rows(text: str, name: str) -> Iterator[TableRow]:

@@ -138,3 +138,15 @@ def test_a_wordnet_of_another_language(wordnet):
     assert lexicon.inventory.glosses(["09213565-n"]) == {"09213565-n": "水辺の土地"}
     assert lexicon.find_sense("00785962-v", "調査").key == "調査%00785962-v"
     assert lexicon.find_sense("00785962-v", "investigate") is None
+
+
+def test_a_number_names_only_the_labelled_words_own_sense(save, wordnet):
+    many = "".join(f"word{n},n,1\nword{n},n,2\n" for n in range(60))
+    rows = read_table(save(many + "mouse,n,1\nmouse,n,2\nmouse,n,3\nmouse,v,1\nbank,n,2\n"))
+    lexicon = build_table_lexicon(rows, "en", wordnet)
+    assert len(lexicon.inventory.synsets) == len(rows)  # though bank has lost its sense 1
+    assert lexicon.find_sense("3", "mice").key == "mouse%3"
+    assert lexicon.find_sense("2", "mice").key == "mouse%2"
+    assert lexicon.find_sense("1", "mouse", pos="VERB").key == "mouse%verb%1"
+    assert lexicon.find_sense("3", "bank") is None
+    assert lexicon.find_sense("1", "bank") is None
