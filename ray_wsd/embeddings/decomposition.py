@@ -104,7 +104,7 @@ def decompose(
 
 
 def _some(words: set[str]) -> str:
-    return ", ".join(map(repr, sorted(words)[:5])) + ", ..." * (len(words) > 5)
+    return ", ".join(map(repr, sorted(words)[:5])) + " and others" * (len(words) > 5)
 
 
 def _refuse(words: set[str], fault: str) -> None:

@@ -75,7 +75,10 @@ def score(
     known, unknown = (side.contexts(vectors, window, origin) for side in (train, test))
     answers[SVM] = answers[MOST_FREQUENT]
     if len(set(labels)) > 1:
-        answers[SVM] = SVC().fit(known, labels).predict(unknown).tolist()
+        # Vectors from a small corpus all lean one way. Uncentred, they make the kernel so wide
+        # that every answer is the most frequent sense.
+        centre = known.mean(axis=0)
+        answers[SVM] = SVC().fit(known - centre, labels).predict(unknown - centre).tolist()
 
     totals = SenseContexts()
     for label, context in zip(labels, known, strict=True):

@@ -26,6 +26,8 @@ VECTORS_FILE, CENTRES_FILE, INDEX_FILE = FILES = (
 
 def check_output(folder: storage.Location, *, overwrite: bool) -> None:
     """Before the long work: raises if saving would fail, or lose something."""
+    if storage.stat(folder):
+        raise OutputError(f"{storage.redact(folder)} is a file. Give -o a folder.")
     if storage.stat(storage.join(folder, RUN_ID_FILE)):
         raise OutputError(f"{storage.redact(folder)} holds annotations. Give -o a new folder.")
     for name in FILES:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -29,18 +28,17 @@ class LabelledCorpora:
 
     def __iter__(self) -> Iterator[LabelledDocument]:
         for name in self._names:
-            left_out: Counter[str] = Counter()
             if is_lexical_sample(name):
                 sample = read_lexical_sample(name)
                 left_out = sample.unusable
                 yield from sample.documents
             else:
-                for document in stream_corpus(name):
-                    left_out["label with no part of speech (pos)"] += len(document.unknown_keys)
-                    yield document
+                stream = stream_corpus(name, needs_pos=False)
+                yield from stream
+                left_out = stream.unusable
             if name not in self._read:
                 self._read.add(name)
-                for reason, count in (+left_out).items():
+                for reason, count in left_out.items():
                     self._note(f"Left out of {redact(name)}: {count:,} × {reason}.")
 
 

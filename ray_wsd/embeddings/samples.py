@@ -58,8 +58,11 @@ def cut_samples(
 def halves(
     examples: list[LabelledDocument], seed: int
 ) -> tuple[list[LabelledDocument], list[LabelledDocument]]:
-    """A word tends to keep its sense within a document, so at most one document is in both."""
+    """A word tends to keep its sense within a document, so documents stay whole where they can."""
     ordered = sorted(examples, key=lambda example: _digest(f"{seed} {example.id}"))
+    # One that holds most of them has to be cut, and may list its sentences sense by sense.
+    if max(Counter(example.id for example in examples).values()) > 0.75 * len(examples):
+        ordered.sort(key=lambda example: _digest(f"{seed} {example.text}"))
     middle = (len(ordered) + 1) // 2
     return ordered[:middle], ordered[middle:]
 

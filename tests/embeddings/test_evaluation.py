@@ -79,3 +79,25 @@ def test_a_sense_missing_from_the_labels_is_listed(run, write_text, write_sample
         assert sentence in text.read_text().splitlines()
         assert set(sentence.split()) - topics["plane"] == {"the", "bank"}
     assert json.loads(new_senses(river=10, money=10, plane=1)) == []
+
+
+def test_a_small_corpus_of_plain_ids_is_enough(run, write_text, topics, tmp_path):
+    lines = write_text(tmp_path / "text.txt", river=60, money=60).read_text().splitlines()
+    records = [
+        {"text": line, "senses": [{"word": "bank", "sense_key": topic}]}
+        for line in lines
+        for topic, words in topics.items()
+        if "bank" in line and words & {*line.split()}
+    ]
+    (tmp_path / "x.jsonl").write_text("\n".join(map(json.dumps, records)))
+    [word] = json.loads(run("evaluate", tmp_path / "x.jsonl", "--json").stdout)["words"]
+    assert word["train"] + word["test"] == len(records)
+    assert word["accuracy"]["svm"] > 90
+
+
+def test_one_document_in_order_of_sense_is_shuffled():
+    text = "".join(f"Bank {n:02} opens. " for n in range(40))
+    labels = [Label(15 * n, 15 * n + 4, "NOUN", (f"s{n // 20}",), "bank") for n in range(40)]
+    [sample] = cut_samples([LabelledDocument("d", text, labels)], SampleOptions(), "en")
+    for side in sample.train, sample.test:
+        assert {each.labels[0].keys for each in side} == {("s0",), ("s1",)}

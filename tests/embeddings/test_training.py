@@ -162,3 +162,7 @@ def test_a_file_too_long_for_one_document_is_not_left_out(run, text, tmp_path):
     run("train", tmp_path / "long.txt", *QUICK, "-o", tmp_path / "out")
     assert folder.load(tmp_path / "out").settings["corpus_words"] == len(padded.split())
     assert "--lines" in run("train", text, "-", "-o", tmp_path / "piped", input=padded, fails=True)
+
+
+def test_a_file_is_no_output_folder(run, text):
+    assert "is a file" in run("train", text, "-o", text, fails=True)
