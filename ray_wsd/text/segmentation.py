@@ -58,11 +58,6 @@ def texts_of(records: pa.Table) -> tuple[list[str], list[str | None]]:
     return texts, [lines if text else None for text, lines in given]
 
 
-def segment_records(records: pa.Table, language: str = ENGLISH) -> Segments:
-    texts, given = texts_of(records)
-    return segment(texts, language, given)
-
-
 def words_of(tokens: Tokens, language: str) -> list[str]:
     """The word that a network reads for each form. In Japanese, that is its dictionary form."""
     spellings = tokens.forms

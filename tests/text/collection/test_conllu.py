@@ -11,7 +11,7 @@ from ray_wsd.text.collection.discovery import discover
 from ray_wsd.text.collection.options import ReadOptions
 from ray_wsd.text.collection.reader import read_file
 from ray_wsd.text.collection.records import to_table
-from ray_wsd.text.segmentation import segment_records
+from ray_wsd.text.segmentation import segment, texts_of
 
 
 def conllu(short):
@@ -68,7 +68,8 @@ def test_text_tokens_and_sentences_are_the_files_own(read):
     assert (first.doc_id, first.position, second.doc_id, second.position) == ("007", 1, None, 20)
     assert first.text == "We don't  saw.\n\nDámelo! \nya"
     assert json.loads(first.metadata)["sentences"][0]["sent_id"] == "a"
-    tokens, offsets = segment_records(to_table(records))
+    texts, given = texts_of(to_table(records))
+    tokens, offsets = segment(texts, "en", given)
     forms = [tokens.forms[form] for form in tokens.form_ids]
     assert [" ".join(forms[start:stop]) for start, stop in pairwise(offsets)] == [
         "We do n't saw .",
