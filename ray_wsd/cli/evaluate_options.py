@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import click
 
-BASELINES = FIRST_SENSE, MOST_FREQUENT = ("first-sense", "most-frequent")
+MOST_FREQUENT = "most-frequent"
+BASELINES = ("first-sense", MOST_FREQUENT)
 BUNDLED = "bundled"
 
 

@@ -2,14 +2,18 @@
 
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
 import ray_wsd
 from ray_wsd.cli.main import main
-from ray_wsd.model.folder import BUNDLED_MODEL
+from ray_wsd.model.config import Calibration
+from ray_wsd.model.folder import BUNDLED_MODEL, load_model
 from ray_wsd.model.training.corrections import are_corrections
+from ray_wsd.model.training.loop import Trainer
+from ray_wsd.model.training.preparation import prepare
 from ray_wsd.model.training.recipe import PRESETS
 
 CORRECTIONS = [
@@ -81,3 +85,11 @@ def test_a_long_file_is_corrections_if_it_is_mostly_the_models_own(
     train = (str(tmp_path / "dump.jsonl"),)
     recipe = replace(PRESETS["fine-tune"], init=str(BUNDLED_MODEL), train=train)
     assert are_corrections(recipe) == expected
+
+
+def test_fine_tuning_keeps_the_calibration_if_dev_is_too_small_to_fit_another():
+    few = (str(Path(__file__).parents[1] / "data/two_words_dev.data.xml"),)
+    recipe = replace(PRESETS["fine-tune"], init=str(BUNDLED_MODEL), train=few, dev=few, steps=1)
+    trainer = Trainer(prepare(recipe))
+    list(trainer.steps())
+    assert trainer.best_model().calibration == load_model(None).calibration != Calibration()

@@ -57,7 +57,7 @@ class DevSets:
     def calibrated(self, model: Model, engine: Engine) -> Model:
         """Fit confidence to how often decisions on raw text are right. Corpora count alike."""
         outcomes = [
-            _raw_outcomes(own, replace(model, lexicon=lexicon), engine)
+            _raw_outcomes(own, replace(model, lexicon=lexicon, calibration=Calibration()), engine)
             for own, lexicon in zip(self._sets, self._lexicons, strict=True)
         ]
         is_right, readings, ranked = map(np.concatenate, zip(*outcomes, strict=True))

@@ -107,8 +107,9 @@ class Trainer:
             self._objective.tagger.encoder.to_files(),
             training={"recipe": asdict(shown), "best": asdict(self.kept)},
         )
-        if self._calibration:
-            return replace(model, calibration=self._calibration)
+        model = replace(model, calibration=self._calibration)
+        if recipe.corrections:
+            return model
         return self._dev.calibrated(model, TorchEngine.load(model, str(self._device)))
 
     def _is_scored(self, number: int) -> bool:

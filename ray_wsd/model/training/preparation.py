@@ -44,7 +44,7 @@ class Prepared:
     objective: Objective
     data: TrainingData
     dev: DevSets
-    calibration: Calibration | None  # if it is not to be fitted anew
+    calibration: Calibration  # stands unless there are dev labels enough to fit another
 
 
 def prepare(recipe: Recipe, scratch: Scratch | None = None, device: str = "cpu") -> Prepared:
@@ -83,7 +83,7 @@ def prepare(recipe: Recipe, scratch: Scratch | None = None, device: str = "cpu")
         head = SenseSoftmax(counts, tagger.query_size)
         if start:
             head.go_on_from(start.weights)
-    calibration = start.calibration if start and recipe.corrections else None
+    calibration = start.calibration if start else Calibration()
     return Prepared(
         recipe, Objective(tagger, head, lexicon, counts, recipe), data, dev, calibration
     )

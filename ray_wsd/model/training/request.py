@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from pathlib import Path
 from typing import Any
 
 from ray_wsd.core import storage
@@ -42,6 +43,9 @@ def request_of(recipe: Recipe) -> Request:
         contents["the inventory"] = _files_digest([recipe.inventory])
     if recipe.init:
         contents["the model to start from"] = model_hash(recipe.init)
+    if (encoder := recipe.architecture.encoder) and not recipe.init and Path(encoder).is_dir():
+        files = sorted(str(path) for path in Path(encoder).iterdir() if path.is_file())
+        contents["the encoder"] = _files_digest(files)
     if recipe.senses_from:
         contents["the model that gives the sense vectors"] = model_hash(recipe.senses_from)
     if (vectors := _vectors(recipe)) and vectors not in VECTOR_FILES:
