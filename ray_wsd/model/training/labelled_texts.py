@@ -131,7 +131,7 @@ def from_annotations(
     elif spans.type.get_field_index("alternatives") < 0:
         raise InputError(
             f"{name} has no alternatives to use as soft labels. "
-            "Annotate again with --alternatives 4, or use hard or weighted labels."
+            "Annotate again with --alternatives 8, or use hard or weighted labels."
         )
     else:
         lists = column("alternatives")
