@@ -71,7 +71,9 @@ def rows_below(
     )
     separator = header.dialect["delimiter"]
     is_unquoted = separator == "\t" and _quotes_are_text(head, len(header.names))
-    dialect = header.dialect | ({"quoting": csv.QUOTE_NONE} if is_unquoted else {})
+    dialect: dict[str, Any] = dict(header.dialect)
+    if is_unquoted:
+        dialect["quoting"] = csv.QUOTE_NONE
     reader = csv.reader(lines, strict=True, **dialect)
     while True:
         number = lines.start_row()
