@@ -33,7 +33,8 @@ def train_on(head, *arguments):
 
 def test_the_bare_script_trains_a_transformer_and_says_where_it_went(ray_head, tmp_path):
     transformers = pytest.importorskip("transformers")
-    pieces = {piece: n for n, piece in enumerate(["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"])}
+    special = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
+    pieces = {piece: n for n, piece in enumerate([*special, "a", "the", "bank", "plant"])}
     settings = transformers.BertConfig(
         vocab_size=len(pieces), hidden_size=12, num_hidden_layers=2, intermediate_size=12
     )

@@ -18,7 +18,7 @@ def test_several_corpora_follow_one_flag(annotated, seeds, write_seeds, tmp_path
 def test_a_mistake_gets_one_line(annotated, tmp_path):
     result = run(annotated, "--seeds", "semcorr", "-o", tmp_path / "out2")
     assert result.exit_code == 1
-    assert result.stderr.startswith("Error: semcorr is neither a file nor")
+    assert result.stderr.startswith("Error: semcorr is not a corpus.")
     assert not (tmp_path / "out2").exists()
 
 
