@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable
+from copy import deepcopy
 from functools import partial
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
@@ -130,7 +131,8 @@ class TransformerEncoder(Encoder):
         """Fit the states' mean and spread to a sample, or a few huge dimensions drown the rest."""
         windows = np.linspace(0, len(passage.windows) - 1, _SAMPLE_WINDOWS).astype(np.int64)
         lengths = passage.windows.lengths[windows]
-        states = self.eval()._read(passage, self.describe(passage), windows)
+        # A copy, since a pass leaves hooks in the body that could not be pickled for a worker.
+        states = deepcopy(self).eval()._read(passage, self.describe(passage), windows)
         real = states[torch.from_numpy(np.arange(lengths.max()) < lengths[:, None])]
         self.centre.copy_(real.mean(dim=0))
         self.spread.copy_(real.std(dim=0).clamp(min=_LEAST_SPREAD))
