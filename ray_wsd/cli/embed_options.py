@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from typing import TYPE_CHECKING, Any
 
@@ -11,23 +11,13 @@ import click
 from click.core import ParameterSource
 
 from ray_wsd.cli.annotate import ByteSize
+from ray_wsd.cli.train_options import Decorator, together
 from ray_wsd.embeddings.options import DEFAULT_SENSES, MSSG, NP_MSSG, TrainOptions
 from ray_wsd.text.collection.options import FORMATS, ReadOptions
 from ray_wsd.text.languages import ENGLISH, language_code
 
 if TYPE_CHECKING:
     from ray_wsd.embeddings.collection import Collection
-
-Decorator = Callable[[Any], Any]
-
-
-def _together(*options: Decorator) -> Decorator:
-    def decorate(command: Any) -> Any:
-        for option in reversed(options):
-            command = option(command)
-        return command
-
-    return decorate
 
 
 def setting(owner: type, flag: str, kind: Any, help: str, *aliases: str) -> Decorator:
@@ -51,7 +41,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 language_option = click.option(
     "--language", metavar="CODE", default=ENGLISH, show_default=True, help="Such as de or ja."
 )
-reading_options = _together(
+reading_options = together(
     setting(ReadOptions, "--format", click.Choice(FORMATS), "[default: by each file's extension]"),
     click.option("--lines", is_flag=True, help="In plain text, each line is a document."),
     setting(ReadOptions, "--text-key", str, "The field or column that holds the text."),
@@ -61,7 +51,7 @@ reading_options = _together(
 READING = ("format", "lines", "text_key", "encoding", "limit")
 
 _BY_SIZE = "[default: by the size of the corpus]"
-training_options = _together(
+training_options = together(
     setting(
         TrainOptions,
         "--senses",
@@ -86,7 +76,7 @@ training_options = _together(
     setting(TrainOptions, "--seed", int, "With one thread, it fixes the result."),
     setting(TrainOptions, "--threads", int, "[default: the cores, or fewer on a small corpus]"),
 )
-tokenising_options = _together(
+tokenising_options = together(
     click.option(
         "--workers",
         metavar="N",
