@@ -8,7 +8,13 @@ import click
 
 from ray_wsd.bulk.options import AnnotateOptions
 from ray_wsd.cli.command import Command
-from ray_wsd.distributed.placement import DEVICES, Resources
+from ray_wsd.cli.shared_options import (
+    address_option,
+    device_option,
+    model_option,
+    workers_option,
+)
+from ray_wsd.distributed.placement import Resources
 from ray_wsd.text.collection.options import FORMATS, ReadOptions
 
 _INTERRUPTED = 130
@@ -31,7 +37,7 @@ _COUNT = click.IntRange(min=1)
 @click.command(cls=Command)
 @click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
 @click.option("-o", "--output", metavar="FOLDER", help="Where to write. [required]")
-@click.option("--model", metavar="FOLDER", help="A trained model. [default: the bundled one]")
+@model_option()
 @click.option("--format", type=click.Choice(FORMATS), help="[default: by each file's extension]")
 @click.option("--lines", is_flag=True, help="In plain text, each line is a document.")
 @click.option(
@@ -55,16 +61,10 @@ _COUNT = click.IntRange(min=1)
 @click.option("--vectors", is_flag=True, help="Add each span's context vector.")
 @click.option("--overwrite", is_flag=True, help="Replace the run that the folder holds.")
 @click.option("--dry-run", is_flag=True, help="Show the plan and the first record, and stop.")
-@click.option("--workers", metavar="N", type=_COUNT, help="[default: one for each CPU core]")
+@workers_option()
 @click.option("--shard-size", type=ByteSize(), help="Text for each part, as in 200KB or 16MB.")
-@click.option("--address", help="A Ray cluster to join. [default: RAY_ADDRESS, or this machine]")
-@click.option(
-    "--device",
-    type=click.Choice(DEVICES),
-    default=Resources.device,
-    show_default=True,
-    help="auto uses GPUs where there are any.",
-)
+@address_option
+@device_option
 @click.option(
     "--actors-per-gpu", metavar="N", type=_COUNT, help="[default: its share of the cores]"
 )

@@ -11,7 +11,11 @@ import click
 from click.core import ParameterSource
 
 from ray_wsd.cli.annotate import ByteSize
-from ray_wsd.cli.train_options import Decorator, together
+from ray_wsd.cli.shared_options import (
+    Decorator,
+    together,
+    workers_option,
+)
 from ray_wsd.embeddings.options import DEFAULT_SENSES, MSSG, NP_MSSG, TrainOptions
 from ray_wsd.text.collection.options import FORMATS, ReadOptions
 from ray_wsd.text.languages import ENGLISH, language_code
@@ -77,12 +81,7 @@ training_options = together(
     setting(TrainOptions, "--threads", int, "[default: the cores, or fewer on a small corpus]"),
 )
 tokenising_options = together(
-    click.option(
-        "--workers",
-        metavar="N",
-        type=click.IntRange(min=1),
-        help="For tokenising. [default: one for each CPU core]",
-    ),
+    workers_option("For tokenising. [default: one for each CPU core]"),
     click.option("--address", help="A Ray cluster to tokenise on. [default: RAY_ADDRESS]"),
     click.option("--shard-size", type=ByteSize(), help="Text for each task, as in 200KB."),
 )

@@ -5,8 +5,11 @@ from typing import Any
 
 import click
 
-from ray_wsd.cli.evaluate_options import BASELINES, BUNDLED, Evaluation
+from ray_wsd.cli.evaluate_options import BASELINES, Evaluation
 from ray_wsd.cli.evaluate_report import describe
+from ray_wsd.cli.shared_options import (
+    BUNDLED,
+)
 from ray_wsd.cli.value_lists import ListsCommand
 
 
@@ -15,7 +18,7 @@ from ray_wsd.cli.value_lists import ListsCommand
 @click.option(
     "--gold", metavar="KEY", help="Gold keys, if not in X.gold.key.txt beside X.data.xml."
 )
-@click.option("--model", metavar="M", help="A model folder.  [default: the bundled model]")
+@click.option("--model", metavar="MODEL", help=f"A model folder. [default: {BUNDLED}]")
 @click.option("--baseline", type=click.Choice(BASELINES), help="Score this, not a model.")
 @click.option("--predictions", metavar="KEY", help="Score this key file, not a model.")
 @click.option(

@@ -6,7 +6,6 @@ import click
 
 MOST_FREQUENT = "most-frequent"
 BASELINES = ("first-sense", MOST_FREQUENT)
-BUNDLED = "bundled"
 
 
 @dataclass(frozen=True)

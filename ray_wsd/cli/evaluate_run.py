@@ -10,7 +10,11 @@ from typing import Any
 import click
 
 from ray_wsd.cli.evaluate_errors import error_rows, write_errors
-from ray_wsd.cli.evaluate_options import BASELINES, BUNDLED, MOST_FREQUENT, Evaluation
+from ray_wsd.cli.evaluate_options import BASELINES, MOST_FREQUENT, Evaluation
+from ray_wsd.cli.shared_options import (
+    BUNDLED,
+    is_bundled,
+)
 from ray_wsd.cli.terminal import counted, warn
 from ray_wsd.core import storage
 from ray_wsd.core.errors import InputError
@@ -46,10 +50,10 @@ def run(asked: Evaluation) -> list[dict[str, Any]]:
     rival_file = asked.against if _is_key_file(asked.against) else None
     if rival_file:
         asked.require_one_corpus()
-    annotator = Annotator.load(asked.model) if asked.scores_model else None
+    annotator = _load(asked.model) if asked.scores_model else None
     rival_model = None
     if asked.against and not rival_file and asked.against not in BASELINES:
-        rival_model = Annotator.load(None if asked.against == BUNDLED else asked.against)
+        rival_model = _load(asked.against)
     lexicon = _lexicon(asked.inventory, annotator, rival_model)
     corpora = [read_corpus(name, asked.gold, lexicon) for name in asked.corpora]
     only_key_files = asked.predictions and asked.against == rival_file
@@ -103,6 +107,10 @@ def run(asked: Evaluation) -> list[dict[str, Any]]:
     if asked.errors:
         write_errors(asked.errors, errors)
     return results
+
+
+def _load(model: str | None) -> Annotator:
+    return Annotator.load(None if is_bundled(model) else model)
 
 
 def _is_key_file(system: str | None) -> bool:

@@ -7,13 +7,16 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ray_wsd.cli import train_options as options
+from ray_wsd.cli.shared_options import (
+    together,
+)
 from ray_wsd.cli.value_lists import ListsCommand
 from ray_wsd.text.collection.options import FORMATS, ReadOptions
 
 if TYPE_CHECKING:
     from ray_wsd.labels.steps import Steps
 
-_text_options = options.together(
+_text_options = together(
     click.option(
         "--text", metavar="INPUT...", multiple=True, help="Raw text, as `annotate` takes it."
     ),
@@ -92,7 +95,9 @@ def distil(**given: Any) -> None:
         own["settings"] = given["teacher_set"]
         collections = given["collections"] or method.Distillation.collections
         job = method.Distillation(
-            given["teacher"] or options.recipe_of(given["teacher_preset"] or "teacher", own),
+            options.folder_of(given["teacher"])
+            if given["teacher"]
+            else options.recipe_of(given["teacher_preset"] or "teacher", own),
             options.recipe_of(given["preset"] or "student", given),
             [name for name in collections if name != "none"],
             given["tokens"] or method.Distillation.tokens,

@@ -2,9 +2,15 @@
 
 import click
 
+from ray_wsd.cli.shared_options import (
+    address_option,
+    device_option,
+    model_option,
+    workers_option,
+)
 from ray_wsd.cli.terminal import inert
 from ray_wsd.cli.value_lists import ListsCommand
-from ray_wsd.distributed.placement import DEVICES, Resources
+from ray_wsd.distributed.placement import Resources
 from ray_wsd.labels.propagation.options import PropagateOptions
 
 
@@ -18,9 +24,7 @@ from ray_wsd.labels.propagation.options import PropagateOptions
     help="Gold labels: names such as semcor, or labelled files as `train` takes them.",
 )
 @click.option("-o", "--output", metavar="FOLDER", required=True, help="Where to write.")
-@click.option(
-    "--model", metavar="FOLDER", help="Gives the context vectors. [default: the bundled one]"
-)
+@model_option("Gives the context vectors.")
 @click.option(
     "--cap",
     metavar="N",
@@ -30,18 +34,10 @@ from ray_wsd.labels.propagation.options import PropagateOptions
     help="Sample this many occurrences of each lemma and part of speech.",
 )
 @click.option("--overwrite", is_flag=True, help="Replace the run that the output folder holds.")
-@click.option(
-    "--workers", metavar="N", type=click.IntRange(min=1), help="[default: one for each CPU core]"
-)
-@click.option("--address", help="A Ray cluster to join. [default: RAY_ADDRESS, or this machine]")
+@workers_option()
+@address_option
 @click.option("--no-ray", is_flag=True, help="Work in this process, as small jobs do anyway.")
-@click.option(
-    "--device",
-    type=click.Choice(DEVICES),
-    default=Resources.device,
-    show_default=True,
-    help="auto uses Ray's GPUs where there are any.",
-)
+@device_option
 def propagate(
     source: str,
     seeds: tuple[str, ...],

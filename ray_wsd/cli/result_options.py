@@ -1,16 +1,14 @@
 """The options that `report`, `concordance` and `export` share."""
 
-from collections.abc import Callable
-
 import click
 
+from ray_wsd.cli.shared_options import model_option, together
 from ray_wsd.core.records import POS_NAMES
 from ray_wsd.results.span_filter import SpanFilter
 
-definitions_option = click.option(
-    "--model", metavar="FOLDER", help="Gives the definitions, if the senses are not WordNet's."
-)
-_FILTER_OPTIONS = [
+definitions_option = model_option("Gives the definitions, if the senses are not WordNet's.")
+# Their values are the arguments of a SpanFilter.
+filter_options = together(
     click.option(
         "--sense",
         "senses",
@@ -36,11 +34,4 @@ _FILTER_OPTIONS = [
         default=SpanFilter.max_confidence,
         help="Keep tags at most this sure.",
     ),
-]
-
-
-def filter_options(command: Callable) -> Callable:
-    """Their values are the arguments of a SpanFilter."""
-    for option in reversed(_FILTER_OPTIONS):
-        command = option(command)
-    return command
+)

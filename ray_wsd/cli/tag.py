@@ -6,13 +6,16 @@ import click
 
 import ray_wsd
 from ray_wsd.cli.command import Command
+from ray_wsd.cli.shared_options import (
+    model_option,
+)
 from ray_wsd.cli.terminal import table
 from ray_wsd.core.errors import InputError
 
 
 @click.command(cls=Command)
 @click.argument("words", nargs=-1, metavar="[TEXT]")
-@click.option("--model", metavar="M", help="A model folder.  [default: the bundled model]")
+@model_option()
 def tag(words: tuple[str, ...], model: str | None) -> None:
     """Show the sense of each content word of TEXT, or of standard input."""
     text = " ".join(words) if words else _read_standard_input()

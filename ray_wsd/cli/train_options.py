@@ -3,25 +3,29 @@
 import os
 import secrets
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from ray_wsd.cli.shared_options import (
+    address_option,
+    device_option,
+    is_bundled,
+    together,
+    workers_option,
+)
 from ray_wsd.cli.terminal import inert
 from ray_wsd.core.storage import absolute, redact
 from ray_wsd.distributed.address import refuse_working_copy
-from ray_wsd.distributed.placement import DEVICES
 from ray_wsd.distributed.train_placement import Compute
 
 if TYPE_CHECKING:
     from ray_wsd.cli.train_report import TrainingReport
     from ray_wsd.model.training.recipe import Recipe
     from ray_wsd.model.training.run_folder import IfExists
-
-Decorator = Callable[[Any], Any]
 
 _MODELS_FOLDER = "~/ray-wsd-models"
 _INTERRUPTED = 130
@@ -43,15 +47,6 @@ _FIELDS = {
     "epochs": "epochs",
     "seed": "seed",
 }
-
-
-def together(*options: Decorator) -> Decorator:
-    def decorate(command: Any) -> Any:
-        for option in reversed(options):
-            command = option(command)
-        return command
-
-    return decorate
 
 
 recipe_options = together(
@@ -109,22 +104,9 @@ run_options = together(
     ),
     click.option("--resume", is_flag=True, help="Go on with the run that the folder holds."),
     click.option("--overwrite", is_flag=True, help="Replace the model or run that it holds."),
-    click.option(
-        "--workers",
-        metavar="N",
-        type=click.IntRange(min=1),
-        help="[default for training: one for each GPU, or one with several CPU cores]",
-    ),
-    click.option(
-        "--device",
-        type=click.Choice(DEVICES),
-        default=Compute.device,
-        show_default=True,
-        help="auto uses GPUs where there are any.",
-    ),
-    click.option(
-        "--address", help="A Ray cluster to join. [default: RAY_ADDRESS, or this machine]"
-    ),
+    workers_option("[default for training: one for each GPU, or one with several CPU cores]"),
+    device_option,
+    address_option,
     click.option("--no-ray", is_flag=True, help="Do all the work in this process."),
 )
 
@@ -135,7 +117,6 @@ def preset_name(given: dict[str, Any]) -> str:
 
 
 def recipe_of(preset: str, given: dict[str, Any]) -> "Recipe":
-    from ray_wsd.model.folder import BUNDLED_MODEL
     from ray_wsd.model.training.overrides import override, parse_setting, split_weights
     from ray_wsd.model.training.recipe import PRESETS
 
@@ -151,9 +132,15 @@ def recipe_of(preset: str, given: dict[str, Any]) -> "Recipe":
     if given.get("train"):
         changes |= split_weights(given["train"])
     changes.update(map(parse_setting, given["settings"]))
-    if changes.get("init") == "bundled":
-        changes["init"] = str(BUNDLED_MODEL)
+    if changes.get("init"):
+        changes["init"] = folder_of(changes["init"])
     return override(PRESETS[preset], changes)
+
+
+def folder_of(model: str) -> str:
+    from ray_wsd.model.folder import BUNDLED_MODEL
+
+    return str(BUNDLED_MODEL) if is_bundled(model) else model
 
 
 def compute_of(given: dict[str, Any]) -> Compute:

@@ -23,12 +23,13 @@ _ITEMS_TO_QUEUE = 8
 
 
 Worker = Callable[[Any], Any]
+MakeWorker = Callable[[str], Worker]
 
 
 class WorkerActor:
     """A batch is one pickled item. Keep results small: a worker writes its own output."""
 
-    def __init__(self, make_worker: Callable[[str], Worker], device: str) -> None:
+    def __init__(self, make_worker: MakeWorker, device: str) -> None:
         self._make_worker = make_worker
         self._device = worker_device(device)
         self._worker: Worker | None = None
@@ -46,7 +47,7 @@ class WorkerActor:
 
 
 def map_on_actors(
-    make_worker: Callable[[str], Worker], items: Iterable[Any], placement: Placement, device: str
+    make_worker: MakeWorker, items: Iterable[Any], placement: Placement, device: str
 ) -> Iterator[tuple[Any, str]]:
     """Each result as it comes, with its device. Ray gives a dead actor's item to another.
 

@@ -1,21 +1,19 @@
 """Propagation on every core of this machine, or on a cluster. Ray starts only if it would help."""
 
-from collections.abc import Generator, Iterable, Iterator
-from contextlib import ExitStack
-from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import chain
+from typing import Any
 
 from ray_wsd.bulk.executor import Monitor
 from ray_wsd.core import storage
-from ray_wsd.distributed.address import cluster_address, refuse_working_copy
-from ray_wsd.distributed.placement import Resources, place
+from ray_wsd.distributed.address import refuse_working_copy
+from ray_wsd.distributed.on_demand import RayOnDemand
+from ray_wsd.distributed.placement import Resources
 from ray_wsd.labels.propagation.options import PropagateOptions
 from ray_wsd.labels.propagation.run import Summary, propagate_folder
 from ray_wsd.labels.propagation.worker import Job, Scheduler, Task, Worker
 from ray_wsd.model.folder import CONFIG_FILE
-
-if TYPE_CHECKING:
-    from ray_wsd.distributed.cluster import Cluster
 
 # Of Parquet: about what one core gets through while Ray starts the actors of four steps.
 _IN_PROCESS_BYTES = 15_000_000
@@ -44,46 +42,30 @@ class RayScheduler(Scheduler):
 
     def __init__(self, resources: Resources, address: str | None, monitor: Monitor) -> None:
         super().__init__(resources.device)
-        self._resources, self._address, self._monitor = resources, address, monitor
-        self._cleanup = ExitStack()
+        self._ray, self._monitor = RayOnDemand(resources, address, monitor), monitor
         self._uses_ray = False
 
-    @cached_property
-    def _cluster(self) -> "Cluster":
-        from ray_wsd.distributed.connect import connect
-
-        return self._cleanup.enter_context(connect(self._address))
-
     def prepare(self, job: Job) -> None:
-        sizes, workers = job.source.part_sizes, self._resources.workers
+        sizes, workers = job.source.part_sizes, self._ray.resources.workers
         ray_helps = workers > 1 if workers else sum(sizes) > _IN_PROCESS_BYTES
-        self._uses_ray = ray_helps or cluster_address(self._address) is not None
+        self._uses_ray = ray_helps or self._ray.joins_cluster
         if self._uses_ray:
-            self._cluster.check_output(job.output.uri)
-            self._cluster.check_inputs([job.source.folder.part_path(n) for n in range(len(sizes))])
+            self._ray.cluster.check_output(job.output.uri)
+            self._ray.cluster.check_inputs(
+                [job.source.folder.part_path(n) for n in range(len(sizes))]
+            )
             if job.model:
-                self._cluster.check_inputs([storage.join(job.model, CONFIG_FILE)])
+                self._ray.cluster.check_inputs([storage.join(job.model, CONFIG_FILE)])
             self._monitor.note("Propagating on Ray.")
 
     def run(self, job: Job, tasks: Iterable[Task]) -> Iterator[tuple[int, Any]]:
         if not self._uses_ray:
             return super().run(job, tasks)
-        results = self._run_on_actors(job, tasks)
-        self._cleanup.callback(results.close)
-        return results
+        make_worker = partial(Worker, job)
+        return chain.from_iterable(self._ray.on_actors(make_worker, wave) for wave in _waves(tasks))
 
     def close(self) -> None:
-        self._cleanup.close()
-
-    def _run_on_actors(self, job: Job, tasks: Iterable[Task]) -> Generator[Any, None, None]:
-        from ray_wsd.distributed.actor_pool import map_on_actors
-
-        nodes, can_grow = self._cluster.possible_nodes(), not self._cluster.is_local
-        for wave in _waves(tasks):
-            placement = place(nodes, self._resources, len(wave), can_grow=can_grow)
-            results = map_on_actors(partial(Worker, job), wave, placement, self._resources.device)
-            for result, _device in results:
-                yield result
+        self._ray.close()
 
 
 def _waves(tasks: Iterable[Task]) -> Iterator[list[Task]]:

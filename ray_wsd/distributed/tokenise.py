@@ -2,22 +2,19 @@
 
 import shutil
 import uuid
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager
-from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from functools import partial
+from typing import Any
 
 from ray_wsd.bulk.executor import Monitor
 from ray_wsd.bulk.plan import estimated_text_bytes
 from ray_wsd.core import storage
-from ray_wsd.distributed.address import cluster_address
-from ray_wsd.distributed.placement import Resources, place
+from ray_wsd.distributed.on_demand import RayOnDemand, on_any_device
+from ray_wsd.distributed.placement import Resources
 from ray_wsd.embeddings.collection import Scheduler, ShardTokeniser, ShardWords
 from ray_wsd.text.collection.discovery import InputFile
 from ray_wsd.text.collection.shards import Shard
-
-if TYPE_CHECKING:
-    from ray_wsd.distributed.cluster import Cluster
 
 # About what one core gets through while Ray starts and stops.
 _IN_PROCESS_BYTES = 60_000_000
@@ -29,66 +26,33 @@ class RayTokeniser(Scheduler):
     def __init__(
         self, workers: int | None, address: str | None, shared_folder: str, monitor: Monitor
     ) -> None:
-        self._resources = Resources(workers, "cpu")
-        self._address, self._monitor = address, monitor
+        self._ray = RayOnDemand(Resources(workers, "cpu"), address, monitor)
         self._shared_folder = storage.absolute(shared_folder)
-        self._joins_cluster = cluster_address(address) is not None
-        self._cleanup = ExitStack()
-        self._checks_on_ray = False
-
-    @cached_property
-    def _cluster(self) -> "Cluster":
-        from ray_wsd.distributed.connect import connect
-
-        return self._cleanup.enter_context(connect(self._address))
+        self._input_bytes = 0
 
     def prepare(self, files: Sequence[InputFile]) -> AbstractContextManager[str]:
-        size = estimated_text_bytes([file for file in files if not file.is_pipe])
-        self._checks_on_ray = size > _IN_PROCESS_BYTES and self._resources.workers != 1
-        if not self._joins_cluster:
+        self._input_bytes = estimated_text_bytes([file for file in files if not file.is_pipe])
+        if not self._ray.joins_cluster:
             return super().prepare(files)
-        self._cluster.check_output(self._shared_folder)
-        self._cluster.check_inputs([file.uri for file in files if file.can_seek])
+        self._ray.cluster.check_output(self._shared_folder)
+        self._ray.cluster.check_inputs([file.uri for file in files if file.can_seek])
         return _staging_folder(self._shared_folder)
 
     def map(self, function: Callable[[Any], Any], items: Sequence[Any]) -> Iterable[Any]:
-        if len(items) < 2 or not self._checks_on_ray:
-            return super().map(function, items)
-        from ray_wsd.distributed.actor_pool import map_on_tasks
-
-        if not any(group.cpus for group in self._cluster.possible_nodes()):
-            return super().map(function, items)
-        return map_on_tasks(function, items)
+        if self._input_bytes > _IN_PROCESS_BYTES and self._ray.can_spread(items):
+            return self._ray.on_tasks(function, items)
+        return super().map(function, items)
 
     def tokenise(self, tokeniser: ShardTokeniser, shards: Sequence[Shard]) -> Iterator[ShardWords]:
-        workers = self._resources.workers
+        workers = self._ray.resources.workers
         is_wanted = workers > 1 if workers else sum(s.size for s in shards) > _IN_PROCESS_BYTES
-        if not (self._joins_cluster or (is_wanted and len(shards) > 1)):
+        if not (self._ray.joins_cluster or (is_wanted and len(shards) > 1)):
             return super().tokenise(tokeniser, shards)
-        results = self._tokenise_on_actors(tokeniser, shards, self._cluster)
-        self._cleanup.callback(results.close)
-        return results
+        doing = f"Tokenising {len(shards):,} shards"
+        return self._ray.on_actors(partial(on_any_device, tokeniser), shards, doing)
 
     def close(self) -> None:
-        self._cleanup.close()
-
-    def _tokenise_on_actors(
-        self, tokeniser: ShardTokeniser, shards: Sequence[Shard], cluster: "Cluster"
-    ) -> Generator[ShardWords, None, None]:
-        from ray_wsd.distributed.actor_pool import map_on_actors
-
-        nodes = cluster.possible_nodes()
-        placement = place(nodes, self._resources, len(shards), can_grow=not cluster.is_local)
-        workers = f"{placement.actors} worker" + "s" * (placement.actors > 1)
-        self._monitor.note(f"Tokenising {len(shards):,} shards on {workers}.")
-        for result, _ in map_on_actors(
-            partial(_on_any_device, tokeniser), shards, placement, "cpu"
-        ):
-            yield result
-
-
-def _on_any_device(tokeniser: ShardTokeniser, _device: str) -> ShardTokeniser:
-    return tokeniser
+        self._ray.close()
 
 
 @contextmanager

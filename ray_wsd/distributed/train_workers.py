@@ -20,6 +20,7 @@ from ray.util.queue import Empty, Queue
 from ray_wsd.core.errors import WsdError
 from ray_wsd.distributed.address import ClusterError, cluster_address
 from ray_wsd.distributed.connect import connect
+from ray_wsd.distributed.on_demand import on_any_device
 from ray_wsd.distributed.placement import Resources, place
 from ray_wsd.distributed.process_group import torch_config
 from ray_wsd.distributed.train_placement import Compute, place_trainers
@@ -64,7 +65,7 @@ class RayWorkers(Workers):
             )
         except ClusterError:
             return super().spread(function, items, reads)
-        results = map_on_actors(partial(_on_any_device, function), items, placement, "cpu")
+        results = map_on_actors(partial(on_any_device, function), items, placement, "cpu")
         return (result for result, _device in results)
 
     def train(self, prepared: Prepared, folder: RunFolder, monitor: TrainingMonitor) -> None:
@@ -97,10 +98,6 @@ class RayWorkers(Workers):
             ),
         )
         _fit(trainer, updates, monitor)
-
-
-def _on_any_device(function: Callable[[Any], Any], _device: str) -> Callable[[Any], Any]:
-    return function
 
 
 class _StoppableTrainer(TorchTrainer):
