@@ -1,8 +1,7 @@
-"""Three steps of the Japanese recipe in docs/languages.md.
+"""Two steps of the Japanese recipe in docs/languages.md.
 
 python benchmarks/japanese.py vectors GINZA_WHEEL FILE.bin
 python benchmarks/japanese.py hold-out MODEL COPY
-python benchmarks/japanese.py weigh-prior MODEL COPY
 """
 
 import io
@@ -14,14 +13,11 @@ from zipfile import ZipFile
 import msgpack
 import numpy as np
 
-from ray_wsd.corpora.catalogue import read_corpus, stream_corpus
+from ray_wsd.corpora.catalogue import stream_corpus
 from ray_wsd.corpora.spacy_vectors import string_key
-from ray_wsd.model.engines.torch_engine import TorchEngine
 from ray_wsd.model.folder import load_model, read_inventory, save_model
-from ray_wsd.model.training.dev_sets import DevSets
 
 WORDS = 100_000
-PRIOR_WEIGHTS = (2, 3, 4, 6, 9)
 
 
 def vectors(wheel_path: str, target: str) -> None:
@@ -60,25 +56,8 @@ def hold_out(location: str, target: str) -> None:
     save_model(replace(model, lexicon=replace(model.lexicon, inventory=ranked)), target)
 
 
-def weigh_prior(location: str, target: str) -> None:
-    """Copy a model with the prior's weight that is best on dev.
-
-    A network that has fitted so few labels trusts itself too far on new text.
-    """
-    model = load_model(location)
-    dev = DevSets([read_corpus("jsemcor:dev", lexicon=model.lexicon)], model.lexicon)
-    engine, scored = TorchEngine.load(model, "cpu"), []
-    for weight in PRIOR_WEIGHTS:
-        copy = replace(model, architecture=replace(model.architecture, prior_weight=weight))
-        (f1,) = dev.f1(copy, engine).values()
-        print(f"prior_weight {weight}: dev F1 {f1:.2f}")
-        scored.append((f1, copy))
-    _, best = max(scored, key=lambda pair: pair[0])
-    save_model(dev.calibrated(best, engine), target)
-
-
 if __name__ == "__main__":
-    steps = {"vectors": vectors, "hold-out": hold_out, "weigh-prior": weigh_prior}
+    steps = {"vectors": vectors, "hold-out": hold_out}
     if len(sys.argv) != 4 or sys.argv[1] not in steps:
         sys.exit(__doc__)
     steps[sys.argv[1]](*sys.argv[2:])

@@ -113,8 +113,10 @@ def _shared_lexicon(job: Distillation) -> Lexicon:
 
 
 def _can_share_senses(job: Distillation, teacher: str) -> bool:
-    heads = {job.student.architecture.head, load_model(teacher).architecture.head}
-    return heads == {"gloss"} and not (job.student.init or job.student.senses_from)
+    student = job.student
+    heads = {student.architecture.head, load_model(teacher).architecture.head}
+    names_an_encoder = student.gloss_encoder not in (None, Recipe.gloss_encoder)
+    return heads == {"gloss"} and not (student.init or student.senses_from or names_an_encoder)
 
 
 def _request_of(job: Distillation) -> Request:

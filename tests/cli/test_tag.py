@@ -61,3 +61,10 @@ def test_tagging_imports_none_of_the_slow_libraries():
     )
     result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
+
+
+def test_bundled_names_the_bundled_model_unless_a_folder_has_that_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert "giraffe%" in run("--model", "bundled", "The giraffes.").stdout
+    (tmp_path / "bundled").mkdir()
+    assert "not a model folder" in run("--model", "bundled", "The giraffes.").stderr

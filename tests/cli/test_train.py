@@ -164,3 +164,7 @@ def test_no_ray_imports_no_ray_and_logs_plain_lines(tmp_path):
     assert b"Step 1 of 3: loss" in result.stderr
     assert b"Step 3: dev F1" in result.stderr
     assert b"\r" not in result.stderr
+
+
+def test_a_run_says_when_dev_is_too_small_to_calibrate(tmp_path):
+    assert "confidence is not calibrated" in run(*SHORT, "-o", tmp_path / "model").stderr

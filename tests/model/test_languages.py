@@ -17,17 +17,21 @@ def run(*arguments):
     return result.stdout
 
 
-def train(folder, table, examples, *options):
-    (folder / "senses.csv").write_text(table, "utf-8")
-    with (folder / "labels.jsonl").open("w") as file:
+def write_labels(path, examples):
+    with path.open("w") as file:
         for text, word, sense in examples:
             start = text.index(word)
             span = {"start": start, "end": start + len(word), "sense_key": sense}
             print(json.dumps({"text": text, "senses": [span]}), file=file)
-    corpus = folder / "labels.jsonl"
+    return path
+
+
+def train(folder, table, examples, *options, dev=None):
+    (folder / "senses.csv").write_text(table, "utf-8")
+    corpus = write_labels(folder / "labels.jsonl", examples)
     short = ["--preset", "tiny", "--set", "steps=40", "--no-ray", "-o", folder / "model"]
     inventory = ["--inventory", folder / "senses.csv", *options]
-    run("train", "--train", corpus, "--dev", corpus, *inventory, *short)
+    run("train", "--train", corpus, "--dev", dev or corpus, *inventory, *short)
     return folder / "model"
 
 
@@ -56,6 +60,18 @@ def test_an_english_table(tmp_path):
     assert "it points" in run("tag", "--model", model, "The user clicked the mouse.")
     scores = json.loads(run("evaluate", tmp_path / "labels.jsonl", "--model", model, "--json"))
     assert scores["f1"] == 100
+
+
+@pytest.mark.parametrize(("dev_labels", "is_raised"), [(200, True), (199, False)])
+def test_the_prior_is_raised_if_dev_shows_the_network_to_mislead(dev_labels, is_raised, tmp_path):
+    odd = "The owl ate the mouse."
+    examples = [("The user clicked the mouse.", "mouse", "device")] * 200
+    examples += [(odd, "mouse", "animal")] * 3 + [(odd, "mouse", "device")]
+    dev = write_labels(tmp_path / "dev.jsonl", [(odd, "mouse", "device")] * dev_labels)
+    table, last_step = "mouse,noun,device\nmouse,noun,animal\n", ["--set", "evaluations=1"]
+    model = train(tmp_path, table, examples, *last_step, dev=dev)
+    assert (ray_wsd.load(model).model.architecture.prior_weight > 1) == is_raised
+    assert tagged(model, odd) == {"mouse": "device" if is_raised else "animal"}
 
 
 def test_a_german_table(tmp_path):

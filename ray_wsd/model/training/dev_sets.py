@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import product
+from statistics import fmean
 
 import numpy as np
 
@@ -17,7 +18,8 @@ from ray_wsd.model.folder import Model
 from ray_wsd.model.passage import Passage
 from ray_wsd.model.training.labelled_texts import LabelledTexts, from_corpus
 
-_FEWEST_TO_CALIBRATE = 200
+FEWEST_TO_FIT = 200  # dev labels, for a calibration or a weight of the prior
+_PRIOR_FACTORS = (1, 1.5, 2, 3, 4.5)
 _RANKED_SENSES = 16
 _CEILINGS = np.linspace(0.9, 1, 11)
 _READING_POWERS = np.linspace(0.5, 3, 11)
@@ -54,6 +56,20 @@ class DevSets:
             scores[name] = round(200 * int(is_right.sum()) / (answered + len(answers)), 2)
         return scores
 
+    def with_best_prior(self, model: Model, engine: Engine) -> Model:
+        """Raise the prior's weight as far as that helps.
+
+        A network that has fitted a small corpus trusts itself too far on new text.
+        """
+        if sum(np.count_nonzero(own.senses.lengths) for own in self._sets) < FEWEST_TO_FIT:
+            return model
+        weights = dict.fromkeys(model.architecture.prior_weight * x for x in _PRIOR_FACTORS)
+        rivals = (
+            replace(model, architecture=replace(model.architecture, prior_weight=weight))
+            for weight in weights
+        )
+        return max(rivals, key=lambda rival: fmean(self.f1(rival, engine).values()))
+
     def calibrated(self, model: Model, engine: Engine) -> Model:
         """Fit confidence to how often decisions on raw text are right. Corpora count alike."""
         outcomes = [
@@ -61,7 +77,7 @@ class DevSets:
             for own, lexicon in zip(self._sets, self._lexicons, strict=True)
         ]
         is_right, readings, ranked = map(np.concatenate, zip(*outcomes, strict=True))
-        if len(is_right) < _FEWEST_TO_CALIBRATE:
+        if len(is_right) < FEWEST_TO_FIT:
             return model
         sizes = np.array([len(own[0]) for own in outcomes])
         weights = 1 / np.repeat(sizes, sizes)

@@ -110,7 +110,10 @@ class Trainer:
         model = replace(model, calibration=self._calibration)
         if recipe.corrections:
             return model
-        return self._dev.calibrated(model, TorchEngine.load(model, str(self._device)))
+        engine = TorchEngine.load(model, str(self._device))
+        if recipe.inventory and not recipe.init:  # The presets' weights were chosen for WordNet.
+            model = self._dev.with_best_prior(model, engine)
+        return self._dev.calibrated(model, engine)
 
     def _is_scored(self, number: int) -> bool:
         if every := self._recipe.evaluate_every:

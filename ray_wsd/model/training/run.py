@@ -12,6 +12,7 @@ from ray_wsd.model.engines.torch_engine import torch_device
 from ray_wsd.model.training import corrections
 from ray_wsd.model.training.checkpoint import Score
 from ray_wsd.model.training.data import Scratch
+from ray_wsd.model.training.dev_sets import FEWEST_TO_FIT
 from ray_wsd.model.training.loop import Trainer
 from ray_wsd.model.training.monitor import Status, TrainingMonitor, Update
 from ray_wsd.model.training.preparation import Prepared, prepare
@@ -114,9 +115,16 @@ def work(prepared: Prepared, folder: RunFolder, device: str, workers: int = 1) -
                 trainer.save_checkpoint(path)
         yield from (_describe(own) for own in progress.scores[scores_shown:] if own.by_corpus)
         scores_shown = len(progress.scores)
-    folder.finish(trainer.best_model())
+    folder.finish(model := trainer.best_model())
     if trainer.kept.by_corpus:
         yield f"Kept the weights of step {trainer.kept.step:,}, with dev F1 {trainer.kept.f1:.2f}."
+    if (weight := model.architecture.prior_weight) != prepared.recipe.architecture.prior_weight:
+        yield f"Raised the prior's weight to {weight:g}, which scores better on dev."
+    if model.calibration is prepared.calibration and not prepared.recipe.init:
+        yield (
+            "The model's confidence is not calibrated, and may be too high. That takes "
+            f"{FEWEST_TO_FIT} dev labels that it finds in raw text."
+        )
 
 
 def _describe(score: Score) -> str:
