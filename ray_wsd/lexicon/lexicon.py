@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from os.path import commonprefix
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -14,6 +14,7 @@ import pyarrow as pa
 from ray_wsd.core.records import POS_NAMES
 from ray_wsd.lexicon.forms import FormIndex
 from ray_wsd.lexicon.inventory import Inventory, stored_lemma
+from ray_wsd.lexicon.stems import only_lemma_of, share_a_stem
 from ray_wsd.text.segmentation import phrase_words
 
 _INVENTORY_TABLES = ("entries", "senses", "synsets")
@@ -52,6 +53,7 @@ class Lexicon:
 
         None if the id is unknown, or if nothing tells which of those lemmas it is.
         """
+        sense_id = unicodedata.normalize("NFC", sense_id)
         senses = self._senses_by_id.get(sense_id, [])
         if len(senses) > _MOST_SYNONYMS:
             senses = self._numbered_senses(sense_id, surface, lemma) or senses
@@ -65,11 +67,32 @@ class Lexicon:
             fitting = (s for s in senses if self.inventory.entry_id(s.lemma, s.pos) in entries)
             return next(fitting, None)
         # An inflected form that the lexicon lacks still starts as its lemma does.
-        written = stored_lemma(surface)
-        shared = [len(commonprefix([each.lemma, written])) for each in senses]  # noqa: RUF071
-        best = shared.index(max(shared))
-        is_clear = shared.count(shared[best]) == 1 and 2 * shared[best] >= len(senses[best].lemma)
-        return senses[best] if is_clear else None
+        lemmas = {each.lemma for each in senses}
+        is_number = self._synsets_by_key[senses[0].key] != sense_id  # which fits any lemma
+        guess = only_lemma_of(stored_lemma(surface), lemmas, is_strict=is_number)
+        return next((each for each in senses if each.lemma == guess), None)
+
+    def may_be_form(self, surface: str, lemma: str) -> bool:
+        """Whether the lexicon or their spelling links some word of the one to one of the other."""
+        if lemma in self.lemmas_of(surface):
+            return True
+        parts, words = phrase_words(lemma, self.language), phrase_words(surface, self.language)
+        return share_a_stem("".join(parts), "".join(words)) or any(
+            share_a_stem(part, word) or part in self.lemmas_of(word)
+            for word in words
+            for part in parts
+        )
+
+    def lemmas_of(self, surface: str) -> list[str]:
+        """Those that the lexicon has it as a form of."""
+        names = self.inventory.entries["lemma"]
+        return [names[entry].as_py() for entry in self._entries_of(surface)]
+
+    def synonym_for(self, key: str, surface: str) -> Sense | None:
+        """The word's own sense in the synset of that key."""
+        synset = self._synsets_by_key.get(key)
+        sense = self.find_sense(synset, surface) if synset else None
+        return sense if sense and sense.lemma in self.lemmas_of(surface) else None
 
     def _entries_of(self, surface: str) -> list[int]:
         node = self.forms.node_of(phrase_words(surface, self.language))
@@ -78,9 +101,7 @@ class Lexicon:
 
     def _numbered_senses(self, number: str, surface: str, lemma: str | None) -> list[Sense]:
         """This word's senses of that number, without a search through those of every lemma."""
-        names = self.inventory.entries["lemma"]
-        lemmas = [stored_lemma(lemma or surface)]
-        lemmas += (names[entry].as_py() for entry in self._entries_of(surface))
+        lemmas = [stored_lemma(lemma or surface), *self.lemmas_of(surface)]
         middles = ["", *(f"%{pos.lower()}" for pos in POS_NAMES)]
         keys = (f"{own}{middle}%{number}" for own in dict.fromkeys(lemmas) for middle in middles)
         return [sense for key in keys for sense in self._senses_by_id.get(key, ())]
@@ -88,10 +109,9 @@ class Lexicon:
     @cached_property
     def _senses_by_id(self) -> dict[str, list[Sense]]:
         inventory = self.inventory
-        keys = inventory.senses["key"].to_pylist()
+        keys, synsets = self._synsets_by_key.keys(), self._synsets_by_key.values()
         lemmas = inventory.entries["lemma"].take(inventory.sense_entries).to_pylist()
         names = [POS_NAMES[pos] for pos in inventory.entry_pos[inventory.sense_entries].tolist()]
-        synsets = inventory.synsets["id"].take(inventory.sense_synsets).to_pylist()
         by_id = defaultdict(list)
         for sense, synset in zip(map(Sense, keys, lemmas, names), synsets, strict=True):
             # A table that numbers each lemma's senses has the synset "bank%2" for the id "2".
@@ -99,6 +119,12 @@ class Lexicon:
             for sense_id in {sense.key, synset, number}:
                 by_id[sense_id].append(sense)
         return dict(by_id)
+
+    @cached_property
+    def _synsets_by_key(self) -> dict[str, str]:
+        inventory = self.inventory
+        synsets = inventory.synsets["id"].take(inventory.sense_synsets).to_pylist()
+        return dict(zip(inventory.senses["key"].to_pylist(), synsets, strict=True))
 
     def to_files(self) -> dict[str, bytes]:
         tables = {name: getattr(self.inventory, name) for name in _INVENTORY_TABLES}

@@ -3,8 +3,9 @@
 import io
 import json
 import re
-from collections import Counter
-from collections.abc import Iterator
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -25,7 +26,7 @@ _COLUMNS = {
     "lemma": ("lemma", "headword", "word", "term"),
     "pos": ("pos", "partofspeech", "upos", "wordclass"),
     "sense": ("senseid", "sensekey", "synsetid", "sense", "synset", "key", "id"),
-    "gloss": ("gloss", "definition", "meaning"),
+    "gloss": ("gloss", "definition", "meaning", "description"),
     "forms": ("forms", "inflections"),
 }
 _REQUIRED = ("lemma", "pos", "sense")
@@ -36,7 +37,9 @@ _POS_SPELLINGS = (
     "r adv adverb rb",
 )
 _POS = {name: pos for pos, names in enumerate(_POS_SPELLINGS) for name in names.split()}
-_FIRST_NUMBER = re.compile(r"\D{0,6}0*[01]")
+# 1, 0, s01, n.01, 1.1, 1a, a and I, perhaps with a stop or a bracket.
+_FIRST_NUMBER = re.compile(r"(\D{0,6}0*[01](\.0*[01]|\.?a)?|\(?[ai])[.)]?", re.IGNORECASE)
+_WHOLE_FLOAT = re.compile(r"[0-9]+\.0")
 _HEAD_CHARACTERS = 1 << 18
 _LONGEST_LEMMA = 200
 
@@ -63,6 +66,8 @@ def read_table(location: str) -> list[TableRow]:
     rows = list(_rows(text, name))
     if not rows:
         raise InputError(f"The inventory {name} has no senses below its header.")
+    if all(_WHOLE_FLOAT.fullmatch(row.sense) for row in rows):  # as pandas writes numbers
+        return [row._replace(sense=row.sense.removesuffix(".0")) for row in rows]
     return rows
 
 
@@ -76,7 +81,7 @@ def looks_english(rows: list[TableRow], wordnet: Lexicon) -> bool:
 def build_table_lexicon(rows: list[TableRow], language: str, wordnet: Lexicon) -> Lexicon:
     """An entry's senses keep the table's order. `wordnet` lends English its irregular forms."""
     senses = list(dict.fromkeys((row.lemma, row.pos, row.sense) for row in rows))
-    is_numbered = _numbers_each_lemmas_senses(senses)
+    is_numbered = _numbers_each_lemmas_senses(rows)
     keys = _keys(senses, is_numbered)
     synset_of = {sense: keys[sense] if is_numbered else sense[2] for sense in senses}
     first_rows: dict[str, TableRow] = {}
@@ -121,17 +126,30 @@ def _keys(senses: list[tuple[str, int, str]], is_numbered: bool) -> dict[tuple[s
     return {sense: key(*sense) for sense in senses}
 
 
-def _numbers_each_lemmas_senses(senses: list[tuple[str, int, str]]) -> bool:
+def _numbers_each_lemmas_senses(rows: list[TableRow]) -> bool:
     """Where most lemmas have a sense "1", sharing an id makes no synonyms."""
-    lemmas = {lemma for lemma, _, _ in senses}
-    sharers = Counter(sense_id for _, sense_id in {(lemma, own) for lemma, _, own in senses})
-    usual = (sense_id for sense_id, count in sharers.items() if 3 * count > 2 * len(lemmas))
-    return len(lemmas) > 1 and any(map(_FIRST_NUMBER.fullmatch, usual))
+    lemmas = {row.lemma for row in rows}
+    sharers: dict[str, set[str]] = defaultdict(set)
+    glosses: dict[str, set[str]] = defaultdict(set)
+    for row in rows:
+        sharers[row.sense].add(row.lemma)
+        glosses[row.sense].update(filter(None, [row.gloss]))
+    shared = {sense_id: own for sense_id, own in sharers.items() if len(own) > 1}
+
+    def are_usual(sense_ids: Iterable[str]) -> bool:
+        return 3 * len({lemma for own in sense_ids for lemma in shared[own]}) > 2 * len(lemmas)
+
+    # Ids such as "literal" and "figurative" show themselves by a gloss for each lemma.
+    reglossed = [sense_id for sense_id in shared if len(glosses[sense_id]) > 1]
+    return are_usual(filter(_FIRST_NUMBER.fullmatch, shared)) or (
+        len(reglossed) > 1 and any(are_usual([sense_id]) for sense_id in reglossed)
+    )
 
 
 def _rows(text: str, name: str) -> Iterator[TableRow]:
     head = text[:_HEAD_CHARACTERS]
     header, columns = _find_header(head, name)
+    glossed: dict[tuple[str, int, str], tuple[str, int]] = {}
     for line, cells in rows_below(header, io.StringIO(text, newline=""), head, name):
         place = f"Cannot read the inventory {name}: line {line}"
         if isinstance(cells, str):
@@ -140,6 +158,10 @@ def _rows(text: str, name: str) -> Iterator[TableRow]:
             raise InputError(
                 f"{place} has {len(cells)} fields, not {len(header.names)}. "
                 "Put quotes round any gloss that holds the separator."
+            )
+        if any(_holds_a_row(cell, header, columns["pos"]) for cell in cells if "\n" in cell):
+            raise InputError(
+                f'{place} opens a quote that takes in the rows below. Close it with ".'
             )
         own = {column: cells[n].strip() for column, n in columns.items() if n < len(cells)}
         if missing := [column for column in _REQUIRED if not own.get(column)]:
@@ -153,7 +175,18 @@ def _rows(text: str, name: str) -> Iterator[TableRow]:
         if max(map(len, (own["lemma"], *forms))) > _LONGEST_LEMMA:
             raise InputError(f"{place}: a lemma or form has over {_LONGEST_LEMMA} characters.")
         gloss = " ".join(own.get("gloss", "").split())
-        yield TableRow(stored_lemma(own["lemma"]), pos, own["sense"], gloss, forms)
+        sense = stored_lemma(own["lemma"]), pos, unicodedata.normalize("NFC", own["sense"])
+        if gloss and glossed.setdefault(sense, (gloss, line))[0] != gloss:
+            raise InputError(
+                f"{place} gives {sense[0]!r} the id {sense[2][:40]!r}, as line {glossed[sense][1]} "
+                "does with another gloss. Give each sense an id of its own, or join the glosses."
+            )
+        yield TableRow(*sense, gloss, forms)
+
+
+def _holds_a_row(cell: str, header: Header, pos_column: int) -> bool:
+    rows = (line.split(header.dialect["delimiter"]) for line in cell.splitlines()[1:])
+    return any(len(row) > max(pos_column, 2) and _pos(row[pos_column]) is not None for row in rows)
 
 
 def _pos(written: str) -> int | None:

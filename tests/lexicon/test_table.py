@@ -66,6 +66,8 @@ def test_a_table_as_people_save_it(save, text):
         (CLEAN + ",noun,x\n", "line 7 has no lemma"),
         (CLEAN.replace('"', ""), "line 2 has 5 fields"),
         ("a,b,c\n" + BODY, "names the columns"),
+        (CLEAN + "mouse,noun,007,a black eye\n", "line 7 .* as line 2 does with another gloss"),
+        (CLEAN + 'a,n,1,"b\nc,n,2,a 3"\n', "opens a quote"),
         ("", "names the columns"),
         (HEADER, "no senses"),
         (CLEAN.encode("utf-16"), "not UTF-8"),
@@ -150,3 +152,33 @@ def test_a_number_names_only_the_labelled_words_own_sense(save, wordnet):
     assert lexicon.find_sense("1", "mouse", pos="VERB").key == "mouse%verb%1"
     assert lexicon.find_sense("3", "bank") is None
     assert lexicon.find_sense("1", "bank") is None
+
+
+@pytest.mark.parametrize("ids", ["a b", "I II", "1.1 1.2", "1a 1b", "n.01 n.02", "1. 2."])
+def test_other_ways_to_number_senses_make_no_synonyms(save, wordnet, ids):
+    table = "".join(f"{lemma},n,{own}\n" for lemma in ("bank", "mouse") for own in ids.split())
+    assert len(build_table_lexicon(read_table(save(table)), "en", wordnet).inventory.synsets) == 4
+
+
+def test_ids_with_a_gloss_for_each_lemma_make_no_synonyms(save, wordnet):
+    table = "bank,n,old,shore\nbank,n,new,firm\nmouse,n,old,rodent\nmouse,n,new,device\n"
+    inventory = build_table_lexicon(read_table(save(table)), "en", wordnet).inventory
+    assert inventory.glosses(["mouse%old"]) == {"mouse%old": "rodent"}
+
+
+def test_ids_are_the_same_as_floats_and_with_accents_apart(save):
+    assert read_table(save("a,n,1.0\na,n,2.0\n")) == read_table(save("a,n,1\na,n,2\n"))
+    assert read_table(save("a,n,cafe\u0301\n")) == read_table(save("a,n,café\n"))
+
+
+@pytest.mark.parametrize(
+    ("word", "lemma"),
+    [("Häuser", "haus"), ("Mäuse", "maus"), ("setzte", "setzen"), ("lief", None), ("ging", None)],
+)
+def test_a_number_goes_to_an_unlisted_form_only_if_its_spelling_is_clear(
+    save, wordnet, word, lemma
+):
+    lemmas = ("Haus", "Häuschen", "Maus", "setzen", "laufen", "liefern", "gehen", "Gin")
+    rows = read_table(save("".join(f"{own},n,1\n{own},n,2\n" for own in lemmas)))
+    sense = build_table_lexicon(rows, "de", wordnet).find_sense("2", word)
+    assert (sense and sense.lemma) == lemma
