@@ -31,6 +31,10 @@ class Evaluation:
                 "Give only one of --model, --baseline and --predictions. --against compares two "
                 "systems, and --inventory lends a model's senses to a baseline."
             )
+        if self.save_key == "-":
+            raise click.UsageError("The scores take standard output, so give --save-key a file.")
+        if self.errors and self.errors.lower().endswith((".xlsx", ".xls", ".ods")):
+            raise click.UsageError("--errors writes CSV, which spreadsheets open. Name it X.csv.")
         if self.raw and not self.scores_model:
             raise click.UsageError("--raw annotates text, so it takes a model.")
         if self.inventory and self.scores_model:

@@ -148,6 +148,8 @@ def _lexicon(source: str | None, *models: Annotator | None) -> Lexicon:
     if source and (source.startswith(OMW_PREFIX) or storage.stat(source)):
         # Scores do not depend on a table's language.
         lexicons.insert(0, load_lexicon(source, None if source.startswith(OMW_PREFIX) else ENGLISH))
+    elif source and not (storage.exists(source) or storage.is_remote(source)):
+        raise InputError(f"The inventory {storage.redact(source)} does not exist. Check its name.")
     elif source:
         lexicons.insert(0, read_lexicon(source))
     if len(names := {own.inventory.name for own in lexicons}) > 1:

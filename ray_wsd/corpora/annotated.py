@@ -6,16 +6,21 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from ray_wsd.core import storage
 from ray_wsd.core.errors import InputError
 from ray_wsd.core.records import Label, LabelledDocument
 from ray_wsd.core.schema import FORMAT_VERSION, FORMAT_VERSION_KEY, INVENTORY_KEY, SUCCESS_FILE
+from ray_wsd.corpora.labelling import NO_SENSE
+from ray_wsd.corpora.sense_keys import spelled_out
+from ray_wsd.lexicon.inventory import Inventory
 
 _PART = re.compile(r"part-[^/]*\.parquet")
-_LABEL_FIELDS = ("start", "end", "sense_key", "confidence", "alternatives")
+_LABEL_FIELDS = ("start", "end", "sense_key", "synset", "confidence", "alternatives")
 _HARD_LABEL_FIELDS = ("start", "end", "sense_key", "lemma", "pos")
 _BATCH_CHARACTERS = 1_000_000
 _CHARACTERS_PER_SPAN = 10
@@ -58,8 +63,21 @@ def read_documents(part: str, inventory: str, unusable: Counter[str]) -> Iterato
     """Each row without an error, with the model's answers as its labels."""
     tables = _batches(part, inventory, ["doc_id", "text", "error"], _HARD_LABEL_FIELDS, unusable)
     for number, row in enumerate(row for table in tables for row in table.to_pylist()):
-        labels = [_label_of(span, f"d{number}") for span in row["senses"]]
-        yield LabelledDocument(row["doc_id"], row["text"], labels)
+        document = LabelledDocument(row["doc_id"], row["text"], [])
+        for span in row["senses"]:
+            if (span["sense_key"] or "").lower() == NO_SENSE:
+                document.senseless.append((span["start"], span["end"]))
+            else:
+                document.labels.append(_label_of(span, f"d{number}"))
+        yield document
+
+
+def are_edited(spans: pa.ChunkedArray, inventory: Inventory) -> np.ndarray:
+    """(spans,) whether someone has changed the key, and left the synset beside it."""
+    senses = inventory.sense_ids(pc.struct_field(spans, "sense_key"))
+    synsets = inventory.synsets["id"].take(inventory.sense_synsets[senses])
+    differs = pc.not_equal(synsets, pc.struct_field(spans, "synset")).fill_null(False)
+    return (senses < 0) | differs.to_numpy()
 
 
 def _batches(
@@ -85,8 +103,10 @@ def _batches(
 
 
 def _label_of(span: dict[str, Any], prefix: str) -> Label:
-    start, keys = span["start"], (span["sense_key"],)
-    return Label(start, span["end"], span["pos"], keys, span["lemma"], f"{prefix}.t{start}")
+    start, written = span["start"], span["sense_key"] or ""
+    # An edited key may have another lemma or part of speech.
+    key, lemma, pos = spelled_out(written) or (written, span["lemma"], span["pos"])
+    return Label(start, span["end"], pos, (key,), lemma, f"{prefix}.t{start}")
 
 
 def _columns(sense_fields: tuple[str, ...]) -> list[str]:

@@ -70,8 +70,7 @@ def corpus_files(name_or_path: str) -> list[str]:
         return []
     location = benchmark_path(name_or_path) if name_or_path in _TEST_SETS else name_or_path
     files = labelled_files(_existing(location))
-    golds = (gold_path(file) for file in files if gold_path(file) != file)
-    return [*files, *filter(storage.stat, golds)]
+    return [*files, *filter(None, map(gold_path, files))]
 
 
 def _existing(path: str) -> str:

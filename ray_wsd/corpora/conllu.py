@@ -8,13 +8,18 @@ from ray_wsd.core import storage
 from ray_wsd.core.errors import InputError
 from ray_wsd.core.records import LabelledDocument
 from ray_wsd.corpora.drafts import Draft
-from ray_wsd.corpora.labelling import NO_SENSE, Labeller
+from ray_wsd.corpora.labelling import NO_SENSE, OF_ANOTHER_WORD, Labeller
 from ray_wsd.corpora.xml_files import error_at
 from ray_wsd.text.collection.streams import as_text, bounded_lines, is_valid
 from ray_wsd.text.conllu import Sentence, read_sentences
 
 _ESCAPE = re.compile(r"\\([pces\\])")
 _ESCAPED = {"p": "|", "c": ",", "e": "=", "s": " ", "\\": "\\"}
+# As people type them: in any case, padded, and with a space in place of the bar.
+_FIELD = re.compile(
+    r"(?:^_?|[|\s])(sense(?:words|lemma|pos)?) *=([^|]*?)(?=\||\s+\w+ *=|$)", re.IGNORECASE
+)
+_BEFORE_MISC = re.compile(r"[0-9].*?[\t|]sense *=[^\t]*\t\s*\S", re.IGNORECASE)
 _POS_OF_UPOS = {"PROPN": "NOUN", "AUX": "VERB"}
 
 
@@ -28,7 +33,7 @@ def read_conllu(
         if sentence.document_id is not None:
             yield from draft.start(sentence.document_id)
         start = draft.add_text(sentence.space_before(previous) if previous else "", sentence.text)
-        _add_labels(draft.document, sentence, start, f"s{number}", labeller, path)
+        _add_labels(draft.document, sentence, start, f"s{number}", labeller, path, unusable)
         previous = sentence
         yield from draft.cut_if_long()
     if previous is None:
@@ -41,6 +46,8 @@ def _lines(path: str) -> Iterator[str | None]:
         for number, line in enumerate(bounded_lines(as_text(file, "utf-8", "")), 1):
             if line and not is_valid(line):
                 raise error_at(path, number, "this is not UTF-8 text. Save the file as UTF-8.")
+            if line and "=" in line and _BEFORE_MISC.match(line):
+                raise error_at(path, number, "Sense belongs in MISC, the tenth field. Move it.")
             yield line
 
 
@@ -51,15 +58,15 @@ def _add_labels(
     prefix: str,
     labeller: Labeller,
     path: str,
+    unusable: Counter[str],
 ) -> None:
     words = sentence.words
     for place, word in enumerate(words):
-        if "Sense=" not in word.misc:
+        misc = {name.lower(): value.strip() for name, value in _FIELD.findall(word.misc)}
+        written = map(str.strip, misc.get("sense", "").split(","))
+        if not (ids := [_unescaped(own) for own in written if own]):
             continue
-        misc = dict(field.strip().partition("=")[::2] for field in word.misc.split("|"))
-        if not (ids := [_unescaped(own) for own in misc.get("Sense", "").split(",") if own]):
-            continue
-        count = misc.get("SenseWords", "1")
+        count = misc.get("sensewords", "1")
         if not re.fullmatch("[1-9][0-9]{0,5}", count) or place + int(count) > len(words):
             message = (
                 f"SenseWords is {count[:20]!r}. Give 1 to {len(words) - place}, the words left."
@@ -69,10 +76,15 @@ def _add_labels(
         if [own.lower() for own in ids] == [NO_SENSE]:
             document.senseless.append((shift + start, shift + end))
             continue
-        lemma = _unescaped(misc.get("SenseLemma", "")) or word.lemma
-        pos = misc.get("SensePos") or _POS_OF_UPOS.get(word.upos or "", word.upos)
+        lemma = _unescaped(misc.get("senselemma", "")) or word.lemma
+        pos = misc.get("sensepos", "").upper() or _POS_OF_UPOS.get(word.upos or "", word.upos)
         surface, span = sentence.text[start:end], (shift + start, shift + end)
-        labeller.add(document, surface, span, ids, lemma, pos, f"{prefix}.t{place}")
+        if other := labeller.other_lemma(ids, surface, lemma, pos):
+            ids = labeller.for_word(ids, surface, other)
+        if ids:
+            labeller.add(document, surface, span, ids, lemma, pos, f"{prefix}.t{place}")
+        else:
+            unusable[OF_ANOTHER_WORD] += 1
 
 
 def _unescaped(value: str) -> str:

@@ -4,13 +4,14 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice, pairwise
+from itertools import pairwise
 from typing import Any
 
 from ray_wsd.core import storage
 from ray_wsd.core.errors import InputError
 from ray_wsd.core.records import POS_NAMES, LabelledDocument, Span
-from ray_wsd.corpora.labelling import NO_SENSE, Labeller
+from ray_wsd.corpora.labelling import NO_SENSE, OF_ANOTHER_WORD, Labeller
+from ray_wsd.corpora.placing import BadSpanError, Recounts, check_offsets, only_place_of, quote
 from ray_wsd.corpora.sense_keys import POS_OF_LETTER
 from ray_wsd.text.collection.discovery import InputFile
 from ray_wsd.text.collection.json_text import has_record_per_line
@@ -22,11 +23,10 @@ _EXAMPLE = '{"text": "The bank shut.", "senses": [{"word": "bank", "sense_key": 
 # The reader of raw text advises options that only `annotate` has.
 _ADVICE = re.compile(r"; [^;]*--(text-key|encoding|format)\b[^;]*$")
 _HEAD_BYTES = 1 << 18
-_NEGATION = re.compile(r"n['’ʼ]t\b", re.IGNORECASE)
 
 
-class _BadSpanError(Exception):
-    pass
+class _CorpusOptions(ReadOptions):
+    refuses_repeated_fields = True
 
 
 def read_corrections(
@@ -47,7 +47,7 @@ def read_corrections(
         document = LabelledDocument(name, record.text, [])
         try:
             _add_spans(document, _spans_of(fields), f"d{number}", labeller, unusable)
-        except _BadSpanError as error:
+        except BadSpanError as error:
             raise InputError(f"{record.source}, {unit} {record.position}: {error}") from None
         yield document
     if number < 0:
@@ -61,7 +61,7 @@ def _has_lines(file: InputFile) -> bool:
 
 def _records(file: InputFile) -> Iterator[Record]:
     try:
-        yield from read_file(file, ReadOptions())
+        yield from read_file(file, _CorpusOptions())
     except InputError as error:
         raise _misread(str(error)) from None
 
@@ -73,10 +73,10 @@ def _misread(why: str) -> InputError:
 
 def _spans_of(fields: dict[str, Any]) -> list[dict[str, Any]]:
     if (key := find_key("senses", fields)) is None:
-        raise _BadSpanError(f'there is no "senses" field. Write records like {_EXAMPLE}')
+        raise BadSpanError(f'there is no "senses" field. Write records like {_EXAMPLE}')
     spans = fields[key] or []
     if not isinstance(spans, list) or not all(isinstance(span, dict) for span in spans):
-        raise _BadSpanError(f'"senses" is not a list of objects. Write records like {_EXAMPLE}')
+        raise BadSpanError(f'"senses" is not a list of objects. Write records like {_EXAMPLE}')
     return [{name.strip().lower(): value for name, value in span.items()} for span in spans]
 
 
@@ -91,19 +91,41 @@ def _add_spans(
     placed = sorted(((_place_of(span, text), span) for span in spans), key=lambda pair: pair[0])
     for (before, _), (after, _) in pairwise(placed):
         if after[0] < before[1]:
-            raise _BadSpanError(
-                f"{_quote(text, before)} and {_quote(text, after)} overlap. Keep one of them; "
+            raise BadSpanError(
+                f"{quote(text, before)} and {quote(text, after)} overlap. Keep one of them; "
                 'for several right senses, make "sense_key" a list.'
             )
+    recounts = Recounts(text)
     for place, span in placed:
-        surface, ids = text[slice(*place)], _sense_ids(span, _quote(text, place))
+        surface, ids = text[slice(*place)], _sense_ids(span, quote(text, place))
         if [own.lower() for own in ids] == [NO_SENSE]:
             document.senseless.append(place)
             continue
         lemma, pos = _string(span, "lemma"), _pos_of(span)
+        if other := labeller.other_lemma(ids, surface, lemma, pos):
+            if not span.get("word"):
+                _refuse_miscount(recounts, place, ids, labeller)
+            if not (ids := labeller.for_word(ids, surface, other)):
+                # A corpus that a program has converted may have a few of these among millions.
+                if span.get("start") is not None:
+                    unusable[OF_ANOTHER_WORD] += 1
+                    continue
+                raise BadSpanError(
+                    f"{surface[:40]!r} is no form of {other!r}, whose key it has. Correct the key, "
+                    f'or if it is meant, add "lemma": "{other}".'
+                )
         labeller.add(document, surface, place, ids, lemma, pos, f"{prefix}.t{place[0]}")
         if span.get("sense_key") and _synset_differs(span, ids, surface, labeller):
             unusable["synset that differs from the sense_key beside it, which was used"] += 1
+
+
+def _refuse_miscount(recounts: Recounts, place: Span, ids: list[str], labeller: Labeller) -> None:
+    for how, word in recounts.words_at(place):
+        if not labeller.other_lemma(ids, word, None, None):
+            raise BadSpanError(
+                f"{quote(recounts.text, place)} does not go with its key. The offsets seem to "
+                f"{how}, which gives {word[:40]!r}. Count the text's own characters."
+            )
 
 
 def _sense_ids(span: dict[str, Any], shown: str) -> list[str]:
@@ -111,7 +133,7 @@ def _sense_ids(span: dict[str, Any], shown: str) -> list[str]:
     written = span.get("sense_key", span.get("synset"))
     ids = written if isinstance(written, list) else [written]
     if not ids or not all(type(own) in (str, int) and str(own).strip() for own in ids):
-        raise _BadSpanError(
+        raise BadSpanError(
             f'{shown} has no "sense_key". Give a key, a list of keys, or "{NO_SENSE}" for a word '
             "that has no sense. If you do not know, leave the span out."
         )
@@ -129,7 +151,7 @@ def _pos_of(span: dict[str, Any]) -> str | None:
     written = _string(span, "pos")
     pos = written and POS_OF_LETTER.get(written, written.upper())
     if pos and pos not in POS_NAMES:
-        raise _BadSpanError(f"the pos {written!r} is not one of {', '.join(POS_NAMES)}.")
+        raise BadSpanError(f"the pos {written!r} is not one of {', '.join(POS_NAMES)}.")
     return pos
 
 
@@ -140,58 +162,17 @@ def _string(span: dict[str, Any], name: str) -> str | None:
 def _place_of(span: dict[str, Any], text: str) -> Span:
     word = _string(span, "word")
     if word and span.get("start") is None and span.get("end") is None:
-        return _only_place_of(word, text)
+        return only_place_of(word, text)
     start, end = _offset(span, "start"), _offset(span, "end")
-    if not 0 <= start < end <= len(text):
-        raise _BadSpanError(
-            f"{start} to {end} is no span of a text of {len(text)} characters. Count characters "
-            'from 0, and put "end" just after the word.'
-        )
-    if (word and text[start:end] != word) or not _is_whole(text, start, end):
-        raise _BadSpanError(
-            f"{_quote(text, (start, end))} is not {repr(word) if word else 'a whole word'}. Count "
-            'characters from 0, not bytes, and put "end" just after the word. If the text was '
-            "edited, its offsets have moved."
-        )
+    check_offsets(text, start, end, word)
     return start, end
 
 
 def _offset(span: dict[str, Any], name: str) -> int:
     # A table that has gaps in a column of integers turns them all into floats.
     if not (match := re.fullmatch(r"(-?[0-9]{1,18})(\.0+)?", _string(span, name) or "")):
-        raise _BadSpanError(
+        raise BadSpanError(
             f'a span\'s "{name}" is {json.dumps(span.get(name))[:40]}. Give "start" and "end" as '
             'whole numbers, or give the "word".'
         )
     return int(match[1])
-
-
-def _only_place_of(word: str, text: str) -> Span:
-    spans = (match.span() for match in re.finditer(re.escape(word), text))
-    found = list(islice((span for span in spans if _is_whole(text, *span)), 2))
-    if not found:
-        raise _BadSpanError(f"the text has no word {word[:40]!r}. Spell it as the text does.")
-    if len(found) > 1:
-        raise _BadSpanError(
-            f"{word[:40]!r} is at {found[0][0]} to {found[0][1]}, and again at {found[1][0]} to "
-            f'{found[1][1]}. Say which with "start" and "end".'
-        )
-    return found[0]
-
-
-def _is_whole(text: str, start: int, end: int) -> bool:
-    """Offsets that count from 1, or count bytes, nearly always cut a word or take in a space."""
-    if text[start].isspace() or text[end - 1].isspace() or _is_inside_word(text, start):
-        return False
-    return not _is_inside_word(text, end)
-
-
-def _is_inside_word(text: str, place: int) -> bool:
-    """Only scripts with two cases count, since those put spaces between their words."""
-    pair = text[max(place - 1, 0) : place + 1]
-    is_cased = len(pair) == 2 and all(letter.lower() != letter.upper() for letter in pair)
-    return is_cased and not _NEGATION.match(text, place)
-
-
-def _quote(text: str, span: Span) -> str:
-    return f"{text[slice(*span)][:40]!r} ({span[0]} to {span[1]})"

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import PurePosixPath
@@ -15,7 +15,7 @@ from ray_wsd.corpora.conllu import read_conllu
 from ray_wsd.corpora.corrections import read_corrections
 from ray_wsd.corpora.jsemcor import read_kaf
 from ray_wsd.corpora.labelling import Labeller
-from ray_wsd.corpora.raganato import gold_beside, read_raganato
+from ray_wsd.corpora.raganato import gold_beside, gold_path, read_raganato
 from ray_wsd.corpora.ufsac import read_ufsac
 from ray_wsd.corpora.wngt import read_tagged_glosses
 from ray_wsd.corpora.xml_files import walk
@@ -45,12 +45,13 @@ def labelled_files(location: str) -> list[str]:
         return [location]
     if parts := annotated.part_files(location):
         return parts
-    return [
-        uri
-        for uri in storage.list_files(location)
-        if _suffix(uri) in _FORMAT_OF_SUFFIX
-        and not any(name.startswith((".", "_")) for name in _relative(uri, location).split("/"))
-    ]
+    return [uri for uri in _visible_files(location) if _suffix(uri) in _FORMAT_OF_SUFFIX]
+
+
+def _visible_files(folder: str) -> Iterator[str]:
+    for uri in storage.list_files(folder):
+        if not any(name.startswith((".", "_")) for name in _relative(uri, folder).split("/")):
+            yield uri
 
 
 def stream_files(location: str, gold: str | None, labeller: Labeller) -> CorpusStream:
@@ -62,11 +63,22 @@ def stream_files(location: str, gold: str | None, labeller: Labeller) -> CorpusS
     if files == [location]:
         part = _reader(location, gold, inventory, labeller)
         return CorpusStream(_stem(name), [part], inventory=inventory)
-    parts = [
+    parts: list[Part] = [
         partial(_read_member, file, _relative(file, location), inventory, labeller)
         for file in files
     ]
+    used = {*files, *map(gold_path, files)}
+    if others := [uri for uri in _visible_files(location) if uri not in used]:
+        reason = f"file with no corpus's extension, such as {_relative(others[0], location)}"
+        parts[0] = partial(_with_count, parts[0], reason, len(others))
     return CorpusStream(name, parts, inventory=inventory)
+
+
+def _with_count(
+    part: Part, reason: str, count: int, unusable: Counter[str]
+) -> Iterable[LabelledDocument]:
+    unusable[reason] += count
+    return part(unusable)
 
 
 def takes_no_gold(name: str) -> InputError:

@@ -1,5 +1,6 @@
 """Tells a corpus with a few stray keys from one that was made for another inventory."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
@@ -10,6 +11,7 @@ from ray_wsd.lexicon.inventory import Inventory
 
 _SAMPLE_LABELS = 5_000
 _SHOWN_KEYS = 5
+_NLTK_NAME = re.compile(r".+\.[nvars]\.\d\d")
 
 
 def check_inventory(corpus: Corpus | CorpusStream, inventory: Inventory) -> None:
@@ -36,7 +38,7 @@ def check_inventory(corpus: Corpus | CorpusStream, inventory: Inventory) -> None
         f"{corpus.name} was made for another inventory{kind}, or its keys are misspelt: "
         f"{inventory.name} lacks {strays.total():,} of the {len(sample):,} that were checked, "
         f"such as {example[:60]!r}. Its own look like {own!r}. "
-        "Use the model or the --inventory that the labels were made with."
+        "Use the model or the --inventory that the labels were made with." + _advice(example)
     )
 
 
@@ -49,7 +51,16 @@ def describe_strays(strays: Counter[str], inventory_name: str) -> str:
     shown = [f"{key[:60]} ({count:,})" for key, count in strays.most_common(_SHOWN_KEYS)]
     more = f", and {len(strays) - len(shown):,} more" if len(strays) > len(shown) else ""
     labels = "1 label has" if strays.total() == 1 else f"{strays.total():,} labels have"
-    return f"{labels} no key that {inventory_name} knows: {', '.join(shown)}{more}."
+    advice = _advice(strays.most_common(1)[0][0]) if strays else ""
+    return f"{labels} no key that {inventory_name} knows: {', '.join(shown)}{more}.{advice}"
+
+
+def _advice(key: str) -> str:
+    if _NLTK_NAME.fullmatch(key):
+        return " In place of NLTK's name for a synset, give `key()` of one of its lemmas."
+    if "%" in key:
+        return ""
+    return " An id that lemmas share needs the label's lemma, if its word does not show which."
 
 
 def _keys_of(documents: Iterable[LabelledDocument]) -> list[Sequence[str]]:

@@ -9,6 +9,7 @@ from ray_wsd.lexicon.inventory import stored_lemma
 from ray_wsd.lexicon.lexicon import Lexicon
 
 NO_SENSE = "none"
+OF_ANOTHER_WORD = "label with the key of another word, and no lemma to confirm it"
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,28 @@ class Labeller:
         found = [self.find(own, surface, label.lemma, label.pos) for own in sense_ids]
         pairs = zip(sense_ids, found, strict=True)
         return tuple(dict.fromkeys(sense[0] if sense else own for own, sense in pairs))
+
+    def other_lemma(
+        self, sense_ids: Sequence[str], surface: str, lemma: str | None, pos: str | None
+    ) -> str | None:
+        """The lemma that the ids name, if neither the word nor its stated lemma bears it out."""
+        found = filter(None, (self.find(own, surface, lemma, pos) for own in sense_ids))
+        named = [own for _, own, _ in found]
+        if not (self.lexicon and named) or stored_lemma(lemma or surface) in named:
+            return None
+        return None if any(self.lexicon.may_be_form(surface, own) for own in named) else named[0]
+
+    def for_word(self, sense_ids: Sequence[str], surface: str, other_lemma: str) -> list[str]:
+        """The ids to use for a word that is no form of their lemma. Empty if they cannot be right.
+
+        A synonym's key becomes the word's own. A word that the lexicon lacks may be an irregular
+        form or an abbreviation, and keeps them.
+        """
+        if not (self.lexicon and self.lexicon.lemmas_of(surface)):
+            return list(sense_ids)
+        found = filter(None, (self.find(own, surface, other_lemma, None) for own in sense_ids))
+        synonyms = (self.lexicon.synonym_for(key, surface) for key, _, _ in found)
+        return [sense.key for sense in synonyms if sense]
 
     def add(
         self,

@@ -27,6 +27,7 @@ BENCHMARKS = ("ALL", "senseval2", "senseval3", "semeval2007", "semeval2013", "se
 TASK_7 = "semeval2007-task7"
 TASK_7_TEXT, TASK_7_GOLD = "eng-coarse-all-words.xml", "dataset21.test.key"
 
+_GOLD_SUFFIX = ".gold.key.txt"
 _XML_SUFFIX = re.compile(r"(\.data)?\.xml(\.\w+)?$", re.IGNORECASE)
 _TASK_7_NAME = re.compile(rf"{re.escape(TASK_7_TEXT)}(\.\w+)?$")
 
@@ -37,13 +38,18 @@ def benchmark_path(name: str) -> str:
     return str(data_file(f"raganato/{name}/{name}.data.xml", name))
 
 
-def gold_path(path: str) -> str:
-    return _XML_SUFFIX.sub(".gold.key.txt", _TASK_7_NAME.sub(TASK_7_GOLD, path))
+def gold_path(path: str) -> str | None:
+    """The key file beside an XML file. Its name may be in capitals, or compressed like that one."""
+    plain = _XML_SUFFIX.sub(_GOLD_SUFFIX, _TASK_7_NAME.sub(TASK_7_GOLD, path))
+    if plain == path:
+        return None
+    names = (plain, plain.replace(_GOLD_SUFFIX, _GOLD_SUFFIX.upper()))
+    endings = dict.fromkeys(["", storage.compression_of(path) or ""])
+    return next(filter(storage.stat, (name + end for name in names for end in endings)), None)
 
 
 def gold_beside(path: str) -> str:
-    gold = gold_path(path)
-    if gold == path or not storage.exists(gold):
+    if not (gold := gold_path(path)):
         raise InputError(
             f"{redact(path)} has no gold keys beside it. Name the pair X.data.xml and "
             "X.gold.key.txt, or give `evaluate` the key file with --gold."

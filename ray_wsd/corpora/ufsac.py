@@ -38,7 +38,7 @@ def read_ufsac(path: str, labeller: Labeller, unusable: Counter[str]) -> Iterato
         elif element.tag == "word":
             raise error_at(path, line, "this <word> is in no <sentence>. Put it in one.")
         elif element.tag == "sentence":
-            words = element.findall("word")
+            words = list(element.iter("word"))
             forms = [_clean(word.get("surface_form", "")) for word in words]
             if words and not any(forms):
                 unusable["sentence whose words have no surface_form"] += 1

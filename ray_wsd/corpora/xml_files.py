@@ -13,13 +13,14 @@ _LARGEST_ELEMENT_BYTES = 20_000_000
 # SemEval-2007 task 7 spells it so, and expat does not know that name.
 _DECLARES_UTF8 = re.compile(rb"<\?xml[^>]*encoding=.utf8", re.IGNORECASE)
 _OTHER_ENTITY = re.compile(rb"&(?!(?:amp|lt|gt|apos|quot);)([A-Za-z][\w.-]{0,39});")
-_CUT_SHORT = {
-    expat.errors.codes[message]
-    for message in (
-        expat.errors.XML_ERROR_NO_ELEMENTS,
-        expat.errors.XML_ERROR_UNCLOSED_TOKEN,
-        expat.errors.XML_ERROR_PARTIAL_CHAR,
-    )
+_CUT_SHORT = "It may be cut short: copy it again"
+_CURES = {
+    expat.errors.XML_ERROR_NO_ELEMENTS: _CUT_SHORT,
+    expat.errors.XML_ERROR_UNCLOSED_TOKEN: _CUT_SHORT,
+    expat.errors.XML_ERROR_PARTIAL_CHAR: _CUT_SHORT,
+    expat.errors.XML_ERROR_UNDEFINED_ENTITY: "XML has only five: write the character itself",
+    expat.errors.XML_ERROR_INVALID_TOKEN: "Save it as UTF-8, with & and < in text as &amp; and "
+    "&lt;. A compressed file needs an ending such as .gz",
 }
 
 
@@ -69,7 +70,7 @@ class _Walker:
         try:
             self._parser.Parse(chunk, not chunk)
         except expat.ExpatError as error:
-            cure = "It may be cut short: copy it again" if error.code in _CUT_SHORT else "Mend it"
+            cure = _CURES.get(expat.errors.messages[error.code], "Mend it")
             raise InputError(
                 f"{storage.redact(self._path)} is not well-formed XML: {error}. {cure}."
             ) from error

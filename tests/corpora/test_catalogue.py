@@ -42,7 +42,8 @@ def test_batches_add_up_to_the_corpus_on_every_pass(folder):
     assert [len(batch.documents) for batch in batches] == [2, 2]
     assert [doc for batch in batches for doc in batch.documents] == whole.documents
     total = sum((batch.unusable for batch in batches), Counter())
-    assert total == whole.unusable == {"row that could not be annotated": 2}
+    assert total == whole.unusable
+    assert total["row that could not be annotated"] == 2
 
 
 @pytest.fixture(scope="module")

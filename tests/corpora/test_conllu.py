@@ -2,6 +2,8 @@ import pytest
 
 from ray_wsd.core.errors import InputError
 from ray_wsd.corpora.catalogue import read_corpus
+from ray_wsd.corpora.labelling import OF_ANOTHER_WORD
+from ray_wsd.model.folder import read_lexicon
 
 
 def conllu(*lines):
@@ -37,9 +39,32 @@ def test_senses_are_read_from_misc(write, labelled):
 
 
 @pytest.mark.parametrize(
+    ("clean", "typed"),
+    [
+        ("Sense", "sense"),
+        ("=", " = "),
+        ("|", " "),
+        ("\tSense", "\t_Sense"),
+        ("::,", ":: , "),
+    ],
+)
+def test_labels_as_people_type_them(write, clean, typed):
+    text = TEXT.replace("SpaceAfter=No", "_")
+    expected = read_corpus(write("x.conllu", text)).documents
+    assert read_corpus(write("y.conllu", text.replace(clean, typed))).documents == expected
+
+
+def test_a_key_of_another_word_is_left_out_and_counted(write):
+    path = write("x.conllu", conllu("1 river river NOUN Sense=bank%1:17:01::"))
+    corpus = read_corpus(path, lexicon=read_lexicon())
+    assert (corpus.documents[0].labels, corpus.unusable) == ([], {OF_ANOTHER_WORD: 1})
+
+
+@pytest.mark.parametrize(
     ("content", "message"),
     [
         ("", "is empty"),
+        (TEXT.replace("_\tSense=None", "Sense=None\t_"), "line 2: Sense belongs in MISC"),
         (TEXT.replace("Words=2", "Words=4"), "line 3: SenseWords is '4'"),
         (TEXT.replace("3\tup", "3 up"), "line 4: CoNLL-U has 10 fields"),
         (TEXT.replace("Bye", "Tschüß").encode("cp1252"), "line 10: this is not UTF-8"),

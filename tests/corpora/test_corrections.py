@@ -8,6 +8,7 @@ from ray_wsd.core.errors import InputError
 from ray_wsd.corpora.annotated import is_annotated, read_annotation_batches
 from ray_wsd.corpora.catalogue import read_corpus
 from ray_wsd.corpora.inventory_check import stray_keys
+from ray_wsd.corpora.labelling import OF_ANOTHER_WORD
 
 TEXT = "😀 Apple's banks don't bank on a river bank."
 BANK = "bank%1:17:01::"
@@ -65,6 +66,7 @@ def test_unknown_keys_are_kept_for_counting(read, annotator):
         ([{"word": "river", "sense_key": None}], 'or "none"'),
         ([{"word": "river", "sense_key": None, "synset": "09411430-n"}], 'or "none"'),
         ([{"word": "river", "sense_key": "x", "pos": "thing"}], "not one of NOUN"),
+        ([{"word": "river", "sense_key": BANK}], "'river' is no form of 'bank'"),
         ([[32, 37, BANK]], "not a list of objects"),
     ],
 )
@@ -78,6 +80,8 @@ def test_a_doubtful_span_is_refused_with_its_line(read, spans, message):
     [
         ('{"text": "a", "senses": []}\n{"text": "b", "sen', "line 2: broken JSON"),
         ("\n", "is empty"),
+        ('{"text": "a", "senses": [{"word": "a", "word": "b"}]}', "line 1: .* 'word' twice"),
+        ('[\n{"text": "a", "senses": [], "senses": []}]', "line 2: .* 'senses' twice"),
         ('{"text": "a", "labels": []}', 'no "senses" field'),
         ('{"body": "a", "senses": []}', "no field 'text'"),
         ('{"text": "é", "senses": []}\n'.encode("cp1252") * 2, "not valid utf-8"),
@@ -126,3 +130,52 @@ def test_an_edited_key_wins_over_the_synset_beside_it_and_says_so(read, labelled
     assert list(corpus.unusable) == [
         "synset that differs from the sense_key beside it, which was used"
     ]
+
+
+@pytest.mark.parametrize(
+    ("text", "start", "cause"),
+    [
+        ("😀😀😀😀😀 The bank shut down.", 15, "UTF-16"),
+        ("ééééé The bank shut down.", 15, "bytes"),
+        ("\n\n\n\n\nThe bank shut down.", 14, "two characters"),
+        ("\r\n" * 5 + "That bank shut.", 10, "one character"),
+    ],
+)
+def test_offsets_that_land_on_another_word_are_refused_with_the_cause(read, text, start, cause):
+    with pytest.raises(InputError, match=f"line 2: .*{cause}.* gives 'bank'"):
+        read({"start": start, "end": start + 4, "sense_key": BANK}, text=text)
+
+
+@pytest.mark.parametrize(
+    ("span", "key"),
+    [
+        ({"word": "cars", "sense_key": "automobile%1:06:00::"}, "car%1:06:00::"),
+        ({"word": "gave", "sense_key": "give_up%2:41:00::"}, "give_up%2:41:00::"),
+        ({"word": "Smith", "sense_key": "person%1:03:00::", "lemma": "person"}, "person%1:03:00::"),
+        ({"word": "bnak", "sense_key": BANK}, BANK),
+    ],
+)
+def test_a_key_of_another_lemma_stands_where_the_meaning_is_plain(read, span, key):
+    (label,) = read(span, text="Smith gave the cars up to the bnak.").documents[1].labels
+    assert label.keys == (key,)
+
+
+def test_a_key_of_another_word_at_given_offsets_is_left_out_and_counted(read):
+    corpus = read({"start": 32, "end": 37, "sense_key": BANK})
+    assert (corpus.documents[1].labels, corpus.unusable) == ([], {OF_ANOTHER_WORD: 1})
+
+
+def test_a_word_is_found_however_its_accents_and_spaces_are_encoded(read):
+    text = "A cafe\u0301 with ice\xa0cream."
+    cafe, ice = {"word": "café", "sense_key": "cafe%1:06:00::"}, "ice_cream%1:13:00::"
+    labels = read(cafe, {"word": "ice cream", "sense_key": ice}, text=text).documents[1].labels
+    assert [(label.start, label.end) for label in labels] == [(2, 7), (13, 22)]
+    with pytest.raises(InputError, match="not a whole word"):
+        read({"start": 2, "end": 6, "sense_key": "cafe%1:06:00::"}, text=text)
+
+
+def test_a_folder_names_a_file_that_it_passes_over(write, data):
+    for name in ("a.jsonl", "b.jsonl.txt", ".DS_Store"):
+        write(name, '{"text": "a", "senses": []}')
+    unusable = read_corpus(str(data)).unusable
+    assert unusable == {"file with no corpus's extension, such as b.jsonl.txt": 1}

@@ -4,6 +4,8 @@ import json
 from dataclasses import replace
 from pathlib import Path
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from click.testing import CliRunner
 
@@ -93,3 +95,20 @@ def test_fine_tuning_keeps_the_calibration_if_dev_is_too_small_to_fit_another():
     trainer = Trainer(prepare(recipe))
     list(trainer.steps())
     assert trainer.best_model().calibration == load_model(None).calibration != Calibration()
+
+
+def test_a_key_that_is_edited_in_our_own_parquet_is_a_correction(annotator, tmp_path):
+    text, word, key = CORRECTIONS[1]
+    table, path = annotator.annotate([text]), str(tmp_path / "edited.parquet")
+    pq.write_table(table, path)
+    assert not are_corrections(
+        replace(PRESETS["fine-tune"], init=str(BUNDLED_MODEL), train=(path,))
+    )
+    rows = table.to_pylist()
+    assert rows[0]["senses"][0]["sense_key"] != key
+    rows[0]["senses"][0]["sense_key"] = key
+    pq.write_table(pa.Table.from_pylist(rows, table.schema), path)
+    arguments = ["--init", "bundled", "--train", path, "-o", str(tmp_path / "model"), "--no-ray"]
+    result = CliRunner().invoke(main, ["train", *arguments], catch_exceptions=False)
+    assert "taken as corrections" in result.output
+    assert senses(ray_wsd.load(tmp_path / "model"), [text])[0][word] == key

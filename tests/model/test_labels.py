@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 import pytest
 import torch
 
@@ -120,6 +121,15 @@ def test_each_use_of_annotated_labels(lexicon, annotated):
     capped = silver(lexicon, annotated, threshold=0, cap_per_sense=2)
     _, counts = np.unique(capped.senses.values[capped.weights > 0], return_counts=True)
     assert counts.tolist() == [2] * len({sense["sense_key"] for sense in spans})
+
+
+@pytest.mark.parametrize("use", ["hard", "weighted", "soft"])
+def test_an_edited_key_is_certain(lexicon, annotated, use):
+    rows, key = annotated.slice(0, 1).to_pylist(), "bank%1:17:00::"
+    rows[0]["senses"][-1] |= {"sense_key": key, "confidence": 0.1}
+    labels = silver(lexicon, pa.Table.from_pylist(rows, annotated.schema), use=use)
+    assert labels.senses.lengths[-1] == labels.weights[-1] == labels.shares[-1] == 1
+    assert labels.senses.values[-1:] == lexicon.inventory.sense_ids([key])
 
 
 def test_soft_labels_need_alternatives(lexicon, annotator):

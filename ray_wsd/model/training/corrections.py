@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator
 
+import pyarrow.compute as pc
+
 from ray_wsd.core import storage
 from ray_wsd.core.records import Label, LabelledDocument
-from ray_wsd.corpora.annotated import is_annotated
+from ray_wsd.corpora.annotated import are_edited, is_annotated, read_annotation_batches
 from ray_wsd.corpora.catalogue import CORPUS_NAMES, read_corpus, stream_corpus
+from ray_wsd.lexicon.inventory import Inventory
 from ray_wsd.model.annotator import Annotator
 from ray_wsd.model.folder import load_model
 from ray_wsd.model.training.recipe import Recipe
@@ -19,7 +22,7 @@ _MISSES_SHOWN = 5
 
 def are_corrections(recipe: Recipe) -> bool:
     """Whether the recipe goes on from a model with too few new labels to retrain its network."""
-    if not recipe.init or any(name in CORPUS_NAMES or is_annotated(name) for name in recipe.train):
+    if not recipe.init or any(name in CORPUS_NAMES for name in recipe.train):
         return False
     start = load_model(recipe.init)
     if start.architecture.head == "softmax":
@@ -32,9 +35,18 @@ def are_corrections(recipe: Recipe) -> bool:
             labels += len(document.labels)
             if labels > _MOST_LABELS:
                 return False
+    if not all(
+        _has_edits(name, start.lexicon.inventory) for name in filter(is_annotated, recipe.train)
+    ):
+        return False
     if labels <= _FEW_LABELS:
         return True
     return len(_misses(Annotator.load(recipe.init), documents)) <= _MOST_EDITED * labels
+
+
+def _has_edits(location: str, inventory: Inventory) -> bool:
+    tables = read_annotation_batches(location, inventory.name)
+    return any(are_edited(pc.list_flatten(table["senses"]), inventory).any() for table in tables)
 
 
 def outcome(recipe: Recipe, model: str) -> Iterator[str]:
@@ -43,6 +55,8 @@ def outcome(recipe: Recipe, model: str) -> Iterator[str]:
     corpora = [read_corpus(name, lexicon=after.model.lexicon) for name in sorted({*recipe.train})]
     documents = [document for corpus in corpora for document in corpus.documents]
     total, misses = len(answers.instances_of(documents)), _misses(after, documents)
+    if not total:
+        return
     yield (
         f"On their own texts, the model now gets {total - len(misses):,} of the {total:,} sense "
         f"labels right. {storage.name_of(recipe.init or '')} got "

@@ -128,4 +128,6 @@ def _checked(
     if not shards or (reader.recipe.architecture.head == "softmax" and not counts.any()):
         lines = "".join(f"\n  {line}" for line in summary)
         raise InputError(f"The training corpora hold no usable label.{lines}")
+    if empty := [name for name, own in zip(reader.names, tokens, strict=True) if not own]:
+        raise InputError(f"The corpus {empty[0]} holds no text. Check its format, or leave it out.")
     return TrainingData(shards, counts, summary)

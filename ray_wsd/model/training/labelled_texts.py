@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 from ray_wsd.core.errors import InputError
 from ray_wsd.core.ragged import Ragged, offsets_of, owners_of
 from ray_wsd.core.records import POS_NAMES, Corpus
+from ray_wsd.corpora.annotated import are_edited
 from ray_wsd.lexicon.inventory import Inventory
 from ray_wsd.model.training.recipe import SilverLabels
 
@@ -121,7 +122,8 @@ def from_annotations(
         return pc.struct_field(spans, field)
 
     chosen = inventory.sense_ids(column("sense_key"))
-    confidence = column("confidence").to_numpy()
+    is_edited = are_edited(spans, inventory) & (chosen >= 0)
+    confidence = np.where(is_edited, 1, column("confidence").to_numpy())
     weights = np.ones(len(spans), np.float32)
     senses, shares = Ragged(chosen, np.arange(len(spans) + 1)), weights.copy()
     if options.use == "hard":
@@ -140,6 +142,12 @@ def from_annotations(
             inventory.sense_ids(pc.struct_field(pairs, "sense_key")), offsets_of(counts)
         )
         shares = pc.struct_field(pairs, "probability").to_numpy()
+        # An edited key takes the place of the model's first alternative, and the others go.
+        replaced = senses.values.copy()
+        replaced[is_edited[senses.owners]] = -1
+        rows = np.flatnonzero(is_edited & (counts > 0))
+        replaced[senses.offsets[rows]] = chosen[rows]
+        senses = Ragged(replaced, senses.offsets)
     senses, kept = _of_one_entry(senses, inventory)
     totals = np.bincount(senses.owners, shares[kept], len(spans))
     shares = (shares[kept] / np.maximum(totals, 1e-9)[senses.owners]).astype(np.float32)

@@ -17,6 +17,7 @@ from ray_wsd.text.languages import language_code
 # The second setting of each pair, if it is set, takes the place of the first.
 _RIVALS = {"epochs": "steps", "batch_tokens": "batch_sentences", "evaluations": "evaluate_every"}
 _WEIGHT = re.compile(r":(-?[0-9]*\.?[0-9]+(?:e-?[0-9]+)?)$")
+_MISSPELT_WEIGHT = re.compile(r":[0-9.,]+%?$")
 _BILSTM_ONLY = ("lstm_units", "lstm_layers", "attention", "words_only", "context_windows")
 _NETWORK_ONLY = ("pretrained_learning_rate", "supersense_weight")
 
@@ -78,6 +79,10 @@ def split_weights(corpora: Sequence[str]) -> dict[str, Any]:
     for text in corpora:
         if (found := _WEIGHT.search(text)) and not storage.exists(text):
             pairs.append((text[: found.start()], float(found[1])))
+        elif _MISSPELT_WEIGHT.search(text) and not storage.exists(text):
+            raise WsdError(
+                f"Write the weight in {storage.redact(text)} as a plain number, like 0.5."
+            )
         else:
             pairs.append((text, 1.0))
     names = tuple(name for name, _ in pairs)

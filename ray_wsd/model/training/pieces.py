@@ -50,7 +50,8 @@ class PieceReader:
             self.names.append(stream.name)
             own: Sequence[CorpusStream | str] = [stream]
             if place not in CORPUS_NAMES:
-                own = part_files(place) if is_annotated(place) else stream.pieces()
+                is_silver = is_annotated(place) and not recipe.corrections
+                own = part_files(place) if is_silver else stream.pieces()
             self.sources |= {Piece(corpus, number): source for number, source in enumerate(own)}
 
     def read(self, piece: Piece) -> Iterator[LabelledTexts]:

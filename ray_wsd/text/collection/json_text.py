@@ -2,7 +2,9 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from typing import IO, Any
 
 from ray_wsd.core.errors import InputError
@@ -15,7 +17,21 @@ from ray_wsd.text.collection.streams import (
     is_valid,
 )
 
-_DECODER = json.JSONDecoder(parse_float=WrittenNumber, parse_constant=lambda _: None, strict=False)
+
+class _RepeatedFieldError(ValueError):
+    pass
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(fields := dict(pairs)) < len(pairs):
+        raise _RepeatedFieldError(Counter(name for name, _ in pairs).most_common(1)[0][0])
+    return fields
+
+
+_new_decoder = partial(
+    json.JSONDecoder, parse_float=WrittenNumber, parse_constant=lambda _: None, strict=False
+)
+_DECODER, _WARY_DECODER = _new_decoder(), _new_decoder(object_pairs_hook=_without_repeats)
 _SEPARATORS = re.compile(rf"[\s,{BYTE_ORDER_MARK}]*")
 _STARTS_AS_JSON = re.compile(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:')
 _OBJECT_ON_A_LINE = re.compile(r"^\{.+\}[ \r]*$", re.MULTILINE)
@@ -51,12 +67,16 @@ def read_json_lines(
         if line is None:
             yield maker.bad(number, TOO_LONG)
         elif line := line.strip():
-            yield _from_line(maker, number, line)
+            yield _from_line(maker, _decoder_for(options), number, line)
 
 
-def _from_line(maker: RecordMaker, number: int, line: str) -> Record:
+def _decoder_for(options: ReadOptions) -> json.JSONDecoder:
+    return _WARY_DECODER if options.refuses_repeated_fields else _DECODER
+
+
+def _from_line(maker: RecordMaker, decoder: json.JSONDecoder, number: int, line: str) -> Record:
     try:
-        value = _DECODER.decode(line.removesuffix(","))
+        value = decoder.decode(line.removesuffix(","))
     except (ValueError, RecursionError) as error:
         if not is_valid(line):
             return maker.undecodable(number)
@@ -69,7 +89,7 @@ def _from_line(maker: RecordMaker, number: int, line: str) -> Record:
 def read_json_values(text: IO[str], source: str, options: ReadOptions) -> Iterator[Record]:
     """The items of an array, which may be plain strings, or one object after another."""
     maker = RecordMaker(source, options, "record")
-    scanner = _Scanner(text)
+    scanner = _Scanner(text, _decoder_for(options))
     in_array = of_strings = False
     position = 0
     while character := scanner.next_character():
@@ -103,6 +123,8 @@ def read_json_values(text: IO[str], source: str, options: ReadOptions) -> Iterat
 
 
 def _broken(error: Exception, written: str) -> str:
+    if isinstance(error, _RepeatedFieldError):
+        return f"one object has the field {str(error)[:40]!r} twice; merge them, or make two"
     if not isinstance(error, json.JSONDecodeError):
         return "broken JSON (it is nested too deeply, or a number is too long)"
     near = written[max(0, error.pos - 15) : error.pos + 15]
@@ -112,8 +134,8 @@ def _broken(error: Exception, written: str) -> str:
 class _Scanner:
     """Takes one JSON value at a time from a stream."""
 
-    def __init__(self, text: IO[str]) -> None:
-        self._text = text
+    def __init__(self, text: IO[str], decoder: json.JSONDecoder) -> None:
+        self._text, self._decoder = text, decoder
         self._lines_dropped = 0
         self.buffer = ""
         self.place = 0
@@ -128,7 +150,7 @@ class _Scanner:
         """The next value, and how it was written."""
         while True:
             try:
-                value, end = _DECODER.raw_decode(self.buffer, self.place)
+                value, end = self._decoder.raw_decode(self.buffer, self.place)
             except json.JSONDecodeError as error:
                 # Only an error at the end, or in a string that runs to it, may be for lack of text.
                 is_early = error.pos < len(self.buffer) - _LONGEST_TOKEN
@@ -143,7 +165,9 @@ class _Scanner:
                 return value, self.buffer[start:end]
 
     def line_of(self, error: Exception) -> int:
-        return self._lines_dropped + self.buffer.count("\n", 0, getattr(error, "pos", 0)) + 1
+        return (
+            self._lines_dropped + self.buffer.count("\n", 0, getattr(error, "pos", self.place)) + 1
+        )
 
     def is_overfull(self) -> bool:
         return len(self.buffer) - self.place > MAX_RECORD_CHARACTERS

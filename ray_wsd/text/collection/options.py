@@ -2,6 +2,7 @@
 
 import codecs
 from dataclasses import dataclass
+from typing import ClassVar
 
 from ray_wsd.core.errors import InputError
 
@@ -20,6 +21,8 @@ class ReadOptions:
     encoding: str = "utf-8"
     # Read only this many records.
     limit: int | None = None
+    # In JSON. Otherwise the last value stands.
+    refuses_repeated_fields: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
         if self.format not in (None, *FORMATS):
