@@ -1,6 +1,7 @@
 """Our models beside the published BiLSTM systems.
 
-    python benchmarks/published.py paper MODEL             # a vial2018 model, on six test sets
+    python benchmarks/published.py paper MODEL                 # a vial2018 model, on six test sets
+    python benchmarks/published.py curve MODEL CHECKPOINT...   # copies that were kept from its run
     python benchmarks/published.py options FOLDER --epochs 2   # at the bundled model's size
 
 `options` trains one model at a time in FOLDER. Run it again to go on from where it stopped.
@@ -8,6 +9,7 @@ Tables go to standard output as Markdown, and progress to standard error.
 """
 
 import argparse
+import json
 import sys
 import time
 from dataclasses import replace
@@ -16,6 +18,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+import safetensors
 import torch
 from measurement import count_tokens
 
@@ -31,6 +34,7 @@ from ray_wsd.model.training.monitor import TrainingMonitor
 from ray_wsd.model.training.overrides import override
 from ray_wsd.model.training.recipe import PRESETS
 from ray_wsd.model.training.run import Workers, run_training
+from ray_wsd.model.weights import SENSE_BIAS, SENSE_TABLE, compress
 from ray_wsd.scoring import answers
 from ray_wsd.scoring.bootstrap import paired_bootstrap
 from ray_wsd.scoring.outcomes import Outcomes
@@ -61,6 +65,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "supersense-task": _SUPERSENSES,
     "all-three": _LAYERS | _ATTENTION | _SUPERSENSES,
 }
+SOFTMAX_WEIGHTS = {"sense_head.output.weight": SENSE_TABLE, "sense_head.output.bias": SENSE_BIAS}
 BACKOFFS = ("first-sense", "most-frequent", "none")
 
 
@@ -99,6 +104,26 @@ def paper(arguments: argparse.Namespace) -> None:
         print_row(system, *(cell.replace("*", " (dev)") for cell in scores.split()))
     f1, step = outcomes_of(annotator, "ALL").score().f1, training["best"]["step"]
     print(f"\nOn ALL it scores {f1:.2f}. It has the weights of step {step:,}.")
+
+
+def curve(arguments: argparse.Namespace) -> None:
+    """The model lends each checkpoint its lexicon and its frozen word vectors."""
+    download.ensure(["ALL"])
+    model = load_model(arguments.model)
+    print_row("Batch", "Dev F1", "F1 on ALL")
+    print_row(*["---:"] * 3)
+    for path in arguments.checkpoints:
+        with safetensors.safe_open(path, "np") as file:
+            latest = json.loads(file.metadata()["scores"])[-1]
+            names = {f"tagger.{name}": name for name in model.weights} | SOFTMAX_WEIGHTS
+            learnt = {
+                name: file.get_tensor(f"network/{saved}")
+                for saved, name in names.items()
+                if f"network/{saved}" in file.keys()  # noqa: SIM118
+            }
+        then = replace(model, weights=model.weights | compress(learnt))
+        test = outcomes_of(Annotator(then, TorchEngine.load(then, arguments.device)), "ALL")
+        print_row(f"{latest['step']:,}", f"{latest['f1']:.2f}", f"{test.score().f1:.2f}")
 
 
 def options(arguments: argparse.Namespace) -> None:
@@ -148,14 +173,16 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     commands = parser.add_subparsers(required=True)
-    one, many = commands.add_parser("paper"), commands.add_parser("options")
+    one, steps, many = map(commands.add_parser, ("paper", "curve", "options"))
     one.add_argument("model")
+    steps.add_argument("model")
+    steps.add_argument("checkpoints", nargs="+")
     many.add_argument("folder", type=Path)
     many.add_argument("--rows", nargs="+", choices=OPTIONS, default=list(OPTIONS))
     many.add_argument("--epochs", type=float, help="in place of the preset's")
     many.add_argument("--preset", choices=("default", "tiny"), default="default")
     many.add_argument("--seed", type=int, default=0)
-    for command, run in ((one, paper), (many, options)):
+    for command, run in ((one, paper), (steps, curve), (many, options)):
         command.add_argument("--device", choices=("cpu", "cuda"), default="cpu")
         command.set_defaults(run=run)
     arguments = parser.parse_args()
