@@ -8,12 +8,7 @@ import click
 
 from ray_wsd.bulk.options import AnnotateOptions
 from ray_wsd.cli.command import Command
-from ray_wsd.cli.shared_options import (
-    address_option,
-    device_option,
-    model_option,
-    workers_option,
-)
+from ray_wsd.cli.shared_options import address_option, device_option, model_option, workers_option
 from ray_wsd.distributed.placement import Resources
 from ray_wsd.text.collection.options import FORMATS, ReadOptions
 

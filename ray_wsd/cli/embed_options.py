@@ -11,11 +11,7 @@ import click
 from click.core import ParameterSource
 
 from ray_wsd.cli.annotate import ByteSize
-from ray_wsd.cli.shared_options import (
-    Decorator,
-    together,
-    workers_option,
-)
+from ray_wsd.cli.shared_options import Decorator, together, workers_option
 from ray_wsd.embeddings.options import DEFAULT_SENSES, MSSG, NP_MSSG, TrainOptions
 from ray_wsd.text.collection.options import FORMATS, ReadOptions
 from ray_wsd.text.languages import ENGLISH, language_code

@@ -7,9 +7,7 @@ import click
 
 from ray_wsd.cli.evaluate_options import BASELINES, Evaluation
 from ray_wsd.cli.evaluate_report import describe
-from ray_wsd.cli.shared_options import (
-    BUNDLED,
-)
+from ray_wsd.cli.shared_options import BUNDLED
 from ray_wsd.cli.value_lists import ListsCommand
 
 

@@ -11,10 +11,7 @@ import click
 
 from ray_wsd.cli.evaluate_errors import error_rows, write_errors
 from ray_wsd.cli.evaluate_options import BASELINES, MOST_FREQUENT, Evaluation
-from ray_wsd.cli.shared_options import (
-    BUNDLED,
-    is_bundled,
-)
+from ray_wsd.cli.shared_options import BUNDLED, is_bundled
 from ray_wsd.cli.terminal import counted, warn
 from ray_wsd.core import storage
 from ray_wsd.core.errors import InputError

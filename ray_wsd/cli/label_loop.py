@@ -7,9 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ray_wsd.cli import train_options as options
-from ray_wsd.cli.shared_options import (
-    together,
-)
+from ray_wsd.cli.shared_options import together
 from ray_wsd.cli.value_lists import ListsCommand
 from ray_wsd.text.collection.options import FORMATS, ReadOptions
 

@@ -2,12 +2,7 @@
 
 import click
 
-from ray_wsd.cli.shared_options import (
-    address_option,
-    device_option,
-    model_option,
-    workers_option,
-)
+from ray_wsd.cli.shared_options import address_option, device_option, model_option, workers_option
 from ray_wsd.cli.terminal import inert
 from ray_wsd.cli.value_lists import ListsCommand
 from ray_wsd.distributed.placement import Resources
@@ -24,7 +19,7 @@ from ray_wsd.labels.propagation.options import PropagateOptions
     help="Gold labels: names such as semcor, or labelled files as `train` takes them.",
 )
 @click.option("-o", "--output", metavar="FOLDER", required=True, help="Where to write.")
-@model_option("Gives the context vectors.")
+@model_option("Gives the context vectors. [default: bundled]")
 @click.option(
     "--cap",
     metavar="N",

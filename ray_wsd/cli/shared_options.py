@@ -27,13 +27,12 @@ def is_bundled(model: str | None) -> bool:
     return model == BUNDLED and not Path(BUNDLED).is_dir()
 
 
-def model_option(help: str = "A model folder.") -> Decorator:
+def model_option(help: str = f"A model folder. [default: {BUNDLED}]") -> Decorator:
     """Its value is None for the bundled model."""
 
     def convert(_context: click.Context, _option: click.Parameter, model: str | None) -> Any:
         return None if is_bundled(model) else model
 
-    help = f"{help} [default: {BUNDLED}]"
     return click.option("--model", metavar="MODEL", callback=convert, help=help)
 
 

@@ -6,9 +6,7 @@ import click
 
 import ray_wsd
 from ray_wsd.cli.command import Command
-from ray_wsd.cli.shared_options import (
-    model_option,
-)
+from ray_wsd.cli.shared_options import model_option
 from ray_wsd.cli.terminal import table
 from ray_wsd.core.errors import InputError
 

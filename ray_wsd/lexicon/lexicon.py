@@ -109,11 +109,12 @@ class Lexicon:
     @cached_property
     def _senses_by_id(self) -> dict[str, list[Sense]]:
         inventory = self.inventory
-        keys, synsets = self._synsets_by_key.keys(), self._synsets_by_key.values()
+        keys = inventory.senses["key"].to_pylist()
         lemmas = inventory.entries["lemma"].take(inventory.sense_entries).to_pylist()
         names = [POS_NAMES[pos] for pos in inventory.entry_pos[inventory.sense_entries].tolist()]
         by_id = defaultdict(list)
-        for sense, synset in zip(map(Sense, keys, lemmas, names), synsets, strict=True):
+        for sense in map(Sense, keys, lemmas, names):
+            synset = self._synsets_by_key[sense.key]
             # A table that numbers each lemma's senses has the synset "bank%2" for the id "2".
             number = synset.removeprefix(f"{sense.lemma}%").removeprefix(f"{sense.pos.lower()}%")
             for sense_id in {sense.key, synset, number}:

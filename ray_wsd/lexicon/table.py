@@ -5,7 +5,7 @@ import json
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -39,6 +39,7 @@ _POS_SPELLINGS = (
 _POS = {name: pos for pos, names in enumerate(_POS_SPELLINGS) for name in names.split()}
 # 1, 0, s01, n.01, 1.1, 1a, a and I, perhaps with a stop or a bracket.
 _FIRST_NUMBER = re.compile(r"(\D{0,6}0*[01](\.0*[01]|\.?a)?|\(?[ai])[.)]?", re.IGNORECASE)
+_POS_PREFIX = re.compile(r"^(noun|verb|adj|adv|[nvasr])[._-]?(?=[0-9])", re.IGNORECASE)
 _WHOLE_FLOAT = re.compile(r"[0-9]+\.0")
 _HEAD_CHARACTERS = 1 << 18
 _LONGEST_LEMMA = 200
@@ -132,18 +133,14 @@ def _numbers_each_lemmas_senses(rows: list[TableRow]) -> bool:
     sharers: dict[str, set[str]] = defaultdict(set)
     glosses: dict[str, set[str]] = defaultdict(set)
     for row in rows:
-        sharers[row.sense].add(row.lemma)
-        glosses[row.sense].update(filter(None, [row.gloss]))
-    shared = {sense_id: own for sense_id, own in sharers.items() if len(own) > 1}
-
-    def are_usual(sense_ids: Iterable[str]) -> bool:
-        return 3 * len({lemma for own in sense_ids for lemma in shared[own]}) > 2 * len(lemmas)
-
+        number = _POS_PREFIX.sub("", row.sense)
+        sharers[number].add(row.lemma)
+        glosses[number].update(filter(None, [row.gloss]))
+    usual = [number for number, own in sharers.items() if 3 * len(own) > 2 * len(lemmas)]
     # Ids such as "literal" and "figurative" show themselves by a gloss for each lemma.
-    reglossed = [sense_id for sense_id in shared if len(glosses[sense_id]) > 1]
-    return are_usual(filter(_FIRST_NUMBER.fullmatch, shared)) or (
-        len(reglossed) > 1 and any(are_usual([sense_id]) for sense_id in reglossed)
-    )
+    reglossed = {number for number, own in glosses.items() if len(own) > 1}
+    is_reglossed = len(reglossed) > 1 and not reglossed.isdisjoint(usual)
+    return len(lemmas) > 1 and (is_reglossed or any(map(_FIRST_NUMBER.fullmatch, usual)))
 
 
 def _rows(text: str, name: str) -> Iterator[TableRow]:

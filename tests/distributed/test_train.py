@@ -38,7 +38,7 @@ def test_two_workers_make_the_same_update_as_one(tmp_path):
     result = subprocess.run(command, capture_output=True, text=True, timeout=600)
     assert result.returncode == 0, result.stderr
     ours = ("Preparing", "  two_words", "Training on 2 Ray workers", "Waiting", "Step ", "Kept")
-    ours += ("The corpora are large", "Building")
+    ours += ("The corpora are large", "Building", "The model's confidence")
     assert "Building" in result.stderr
     assert [line for line in result.stderr.splitlines() if not line.startswith(ours)] == []
     run_training(recipe, tmp_path / "one")

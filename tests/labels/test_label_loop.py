@@ -12,6 +12,7 @@ from click.testing import CliRunner
 from ray_wsd.cli.main import main
 from ray_wsd.core import storage
 from ray_wsd.corpora.catalogue import read_corpus
+from ray_wsd.corpora.sources import SOURCES
 from ray_wsd.labels.schedules import stages
 from ray_wsd.labels.self_training import SelfTraining, self_train
 from ray_wsd.labels.steps import Steps
@@ -180,6 +181,16 @@ def test_distillation_trains_labels_and_trains_and_can_redo_the_student(text, tm
     assert distil(text, output, *teacher, "--resume", "--seed", 1).exit_code == 0
     assert (storage.scan(output / "teacher"), storage.scan(output / "labels")) == before
     assert load_model(output / "model").training["recipe"]["seed"] == 1
+
+
+def test_a_gloss_encoder_that_the_user_names_is_not_passed_over(good_model, text, tmp_path):
+    if not SOURCES["wordnet"].location():
+        pytest.skip("needs `ray-wsd download wordnet`")
+    (tmp_path / "no-encoder").mkdir()
+    own = ["--teacher", good_model, "--set", f"gloss_encoder={tmp_path / 'no-encoder'}"]
+    result = distil(text, tmp_path / "out", *own)
+    assert result.exit_code == 1
+    assert "no-encoder" in result.output.splitlines()[-1]
 
 
 def test_distillation_from_a_given_teacher_counts_bad_records(good_model, text, tmp_path):

@@ -160,6 +160,11 @@ def test_other_ways_to_number_senses_make_no_synonyms(save, wordnet, ids):
     assert len(build_table_lexicon(read_table(save(table)), "en", wordnet).inventory.synsets) == 4
 
 
+def test_nltks_names_for_synsets_are_no_numbering(save, wordnet):
+    table = "car,n,car.n.01\nauto,n,car.n.01\ndog,n,dog.n.01\nhound,n,dog.n.01\n"
+    assert len(build_table_lexicon(read_table(save(table)), "en", wordnet).inventory.synsets) == 2
+
+
 def test_ids_with_a_gloss_for_each_lemma_make_no_synonyms(save, wordnet):
     table = "bank,n,old,shore\nbank,n,new,firm\nmouse,n,old,rodent\nmouse,n,new,device\n"
     inventory = build_table_lexicon(read_table(save(table)), "en", wordnet).inventory
