@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -13,10 +12,9 @@ import pyarrow.parquet as pq
 
 from ray_wsd.core import storage
 from ray_wsd.core.errors import InputError
-from ray_wsd.core.records import Label, LabelledDocument
+from ray_wsd.core.records import LabelledDocument
 from ray_wsd.core.schema import FORMAT_VERSION, FORMAT_VERSION_KEY, INVENTORY_KEY, SUCCESS_FILE
-from ray_wsd.corpora.labelling import NO_SENSE
-from ray_wsd.corpora.sense_keys import spelled_out
+from ray_wsd.corpora.labelling import NO_SENSE, OF_ANOTHER_WORD, Labeller
 from ray_wsd.lexicon.inventory import Inventory
 
 _PART = re.compile(r"part-[^/]*\.parquet")
@@ -59,16 +57,22 @@ def read_annotation_batches(location: str, inventory: str) -> Iterator[pa.Table]
         yield from _batches(part, inventory, ["text", "error"], _LABEL_FIELDS, Counter())
 
 
-def read_documents(part: str, inventory: str, unusable: Counter[str]) -> Iterator[LabelledDocument]:
+def read_documents(
+    part: str, inventory: str, labeller: Labeller, unusable: Counter[str]
+) -> Iterator[LabelledDocument]:
     """Each row without an error, with the model's answers as its labels."""
     tables = _batches(part, inventory, ["doc_id", "text", "error"], _HARD_LABEL_FIELDS, unusable)
     for number, row in enumerate(row for table in tables for row in table.to_pylist()):
         document = LabelledDocument(row["doc_id"], row["text"], [])
         for span in row["senses"]:
-            if (span["sense_key"] or "").lower() == NO_SENSE:
-                document.senseless.append((span["start"], span["end"]))
+            place, key = (span["start"], span["end"]), span["sense_key"] or ""
+            surface, lemma, pos = row["text"][slice(*place)], span["lemma"], span["pos"]
+            if key.lower() == NO_SENSE:
+                document.senseless.append(place)
+            elif ids := labeller.checked([key], surface, lemma, pos):  # It may have been edited.
+                labeller.add(document, surface, place, ids, lemma, pos, f"d{number}.t{place[0]}")
             else:
-                document.labels.append(_label_of(span, f"d{number}"))
+                unusable[OF_ANOTHER_WORD] += 1
         yield document
 
 
@@ -100,13 +104,6 @@ def _batches(
                 if len(good) < len(batch):
                     unusable["row that could not be annotated"] += len(batch) - len(good)
                 yield pa.Table.from_batches([good])
-
-
-def _label_of(span: dict[str, Any], prefix: str) -> Label:
-    start, written = span["start"], span["sense_key"] or ""
-    # An edited key may have another lemma or part of speech.
-    key, lemma, pos = spelled_out(written) or (written, span["lemma"], span["pos"])
-    return Label(start, span["end"], pos, (key,), lemma, f"{prefix}.t{start}")
 
 
 def _columns(sense_fields: tuple[str, ...]) -> list[str]:

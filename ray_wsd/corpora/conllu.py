@@ -19,7 +19,7 @@ _ESCAPED = {"p": "|", "c": ",", "e": "=", "s": " ", "\\": "\\"}
 _FIELD = re.compile(
     r"(?:^_?|[|\s])(sense(?:words|lemma|pos)?) *=([^|]*?)(?=\||\s+\w+ *=|$)", re.IGNORECASE
 )
-_BEFORE_MISC = re.compile(r"[0-9].*?[\t|]sense *=[^\t]*\t\s*\S", re.IGNORECASE)
+_IN_NINTH_FIELD = re.compile(r"[0-9](?:[^\t]*\t){8}sense *=[^\t]*\t", re.IGNORECASE)
 _POS_OF_UPOS = {"PROPN": "NOUN", "AUX": "VERB"}
 
 
@@ -46,7 +46,7 @@ def _lines(path: str) -> Iterator[str | None]:
         for number, line in enumerate(bounded_lines(as_text(file, "utf-8", "")), 1):
             if line and not is_valid(line):
                 raise error_at(path, number, "this is not UTF-8 text. Save the file as UTF-8.")
-            if line and "=" in line and _BEFORE_MISC.match(line):
+            if line and "=" in line and _IN_NINTH_FIELD.match(line):
                 raise error_at(path, number, "Sense belongs in MISC, the tenth field. Move it.")
             yield line
 
@@ -62,7 +62,7 @@ def _add_labels(
 ) -> None:
     words = sentence.words
     for place, word in enumerate(words):
-        misc = {name.lower(): value.strip() for name, value in _FIELD.findall(word.misc)}
+        misc = {name.lower(): value.strip() for name, value in _FIELD.findall(word.misc)[::-1]}
         written = map(str.strip, misc.get("sense", "").split(","))
         if not (ids := [_unescaped(own) for own in written if own]):
             continue
@@ -79,9 +79,7 @@ def _add_labels(
         lemma = _unescaped(misc.get("senselemma", "")) or word.lemma
         pos = misc.get("sensepos", "").upper() or _POS_OF_UPOS.get(word.upos or "", word.upos)
         surface, span = sentence.text[start:end], (shift + start, shift + end)
-        if other := labeller.other_lemma(ids, surface, lemma, pos):
-            ids = labeller.for_word(ids, surface, other)
-        if ids:
+        if ids := labeller.checked(ids, surface, lemma, pos):
             labeller.add(document, surface, span, ids, lemma, pos, f"{prefix}.t{place}")
         else:
             unusable[OF_ANOTHER_WORD] += 1

@@ -88,7 +88,7 @@ def takes_no_gold(name: str) -> InputError:
 def _reader(path: str, gold: str | None, inventory: str | None, labeller: Labeller) -> Part:
     match _format_of(path):
         case "parquet" if own := annotated.declared_inventory(path):
-            return partial(annotated.read_documents, path, inventory or own)
+            return partial(annotated.read_documents, path, inventory or own, labeller)
         case "jsonl" | "parquet" as kind:
             return partial(read_corrections, path, kind, labeller)
         case "conllu":

@@ -50,11 +50,20 @@ class Labeller:
         A synonym's key becomes the word's own. A word that the lexicon lacks may be an irregular
         form or an abbreviation, and keeps them.
         """
-        if not (self.lexicon and self.lexicon.lemmas_of(surface)):
+        found = [
+            sense for own in sense_ids if (sense := self.find(own, surface, other_lemma, None))
+        ]
+        if not (self.lexicon and self.lexicon.rules_out(surface, found[0][2])):
             return list(sense_ids)
-        found = filter(None, (self.find(own, surface, other_lemma, None) for own in sense_ids))
         synonyms = (self.lexicon.synonym_for(key, surface) for key, _, _ in found)
         return [sense.key for sense in synonyms if sense]
+
+    def checked(
+        self, sense_ids: Sequence[str], surface: str, lemma: str | None, pos: str | None
+    ) -> list[str]:
+        """The ids to use. Empty if they are those of another word."""
+        other = self.other_lemma(sense_ids, surface, lemma, pos)
+        return self.for_word(sense_ids, surface, other) if other else list(sense_ids)
 
     def add(
         self,

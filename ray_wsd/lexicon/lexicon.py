@@ -15,6 +15,7 @@ from ray_wsd.core.records import POS_NAMES
 from ray_wsd.lexicon.forms import FormIndex
 from ray_wsd.lexicon.inventory import Inventory, stored_lemma
 from ray_wsd.lexicon.stems import only_lemma_of, share_a_stem
+from ray_wsd.text.languages import ENGLISH
 from ray_wsd.text.segmentation import phrase_words
 
 _INVENTORY_TABLES = ("entries", "senses", "synsets")
@@ -67,9 +68,9 @@ class Lexicon:
             fitting = (s for s in senses if self.inventory.entry_id(s.lemma, s.pos) in entries)
             return next(fitting, None)
         # An inflected form that the lexicon lacks still starts as its lemma does.
-        lemmas = {each.lemma for each in senses}
+        rivals = {(each.lemma, each.pos) for each in senses}
         is_number = self._synsets_by_key[senses[0].key] != sense_id  # which fits any lemma
-        guess = only_lemma_of(stored_lemma(surface), lemmas, is_strict=is_number)
+        guess = only_lemma_of(stored_lemma(surface), rivals, is_strict=is_number)
         return next((each for each in senses if each.lemma == guess), None)
 
     def may_be_form(self, surface: str, lemma: str) -> bool:
@@ -87,6 +88,14 @@ class Lexicon:
         """Those that the lexicon has it as a form of."""
         names = self.inventory.entries["lemma"]
         return [names[entry].as_py() for entry in self._entries_of(surface)]
+
+    def rules_out(self, surface: str, pos: str) -> bool:
+        """Whether the word is known as something other than an unlisted form with that tag.
+
+        Outside English, few forms are listed, and the verb in "er stand" is spelt like a noun.
+        """
+        known = {POS_NAMES[own] for own in self.inventory.entry_pos[self._entries_of(surface)]}
+        return bool(known) if self.language == ENGLISH else pos in known
 
     def synonym_for(self, key: str, surface: str) -> Sense | None:
         """The word's own sense in the synset of that key."""

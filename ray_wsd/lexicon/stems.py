@@ -6,25 +6,26 @@ from os.path import commonprefix
 from ray_wsd.text.characters import normalise
 
 _LONGEST_ENDING = 3  # that a lemma loses, as in setzen, amare and study
-_SURE_STEM, _SURE_ENDING = 4, 2  # so that ging is not gin, nor lief liefern
+_LONGEST_SURE_ENDING = 2  # so that lief is not liefern
 
 
 def share_a_stem(lemma: str, word: str) -> bool:
     return _is_likely(*_cut(normalise(lemma), normalise(word)))
 
 
-def only_lemma_of(word: str, lemmas: Iterable[str], *, is_strict: bool) -> str | None:
-    """The one that has both the longest stem in the word and the shortest ending, if one has."""
+def only_lemma_of(word: str, entries: Iterable[tuple[str, str]], *, is_strict: bool) -> str | None:
+    """Of (lemma, part of speech): that with both the longest stem and the shortest ending."""
     word, fits = normalise(word), {}
-    for lemma in lemmas:
+    for lemma, pos in entries:
         if (plain := normalise(lemma))[:1] == word[:1]:
             stem, ending = _cut(plain, word)
-            is_sure = stem >= _SURE_STEM and ending <= _SURE_ENDING
-            if is_sure or (not is_strict and _is_likely(stem, ending)):
-                fits[lemma] = -stem, ending
+            if _is_likely(stem, ending) and not (is_strict and ending > _LONGEST_SURE_ENDING):
+                fits[lemma, pos] = -stem, ending
     ideal = tuple(map(min, zip(*fits.values(), strict=True)))
-    best = [lemma for lemma, fit in fits.items() if fit == ideal]
-    return best[0] if len(best) == 1 else None
+    best = {lemma for (lemma, _), fit in fits.items() if fit == ideal}
+    # A verb's ending is longer than a noun's, so it tells nothing between stellen and Stelle.
+    classes = {pos for (lemma, pos), fit in fits.items() if fit[0] == ideal[0]}
+    return best.pop() if len(best) == len(classes) == 1 else None
 
 
 def _cut(lemma: str, word: str) -> tuple[int, int]:

@@ -39,7 +39,7 @@ _POS_SPELLINGS = (
 _POS = {name: pos for pos, names in enumerate(_POS_SPELLINGS) for name in names.split()}
 # 1, 0, s01, n.01, 1.1, 1a, a and I, perhaps with a stop or a bracket.
 _FIRST_NUMBER = re.compile(r"(\D{0,6}0*[01](\.0*[01]|\.?a)?|\(?[ai])[.)]?", re.IGNORECASE)
-_POS_PREFIX = re.compile(r"^(noun|verb|adj|adv|[nvasr])[._-]?(?=[0-9])", re.IGNORECASE)
+_POS_PREFIX = re.compile(r"^(noun|verb|adj|adv|[nvasr])\.(?=[0-9])", re.IGNORECASE)
 _WHOLE_FLOAT = re.compile(r"[0-9]+\.0")
 _HEAD_CHARACTERS = 1 << 18
 _LONGEST_LEMMA = 200
@@ -183,7 +183,9 @@ def _rows(text: str, name: str) -> Iterator[TableRow]:
 
 def _holds_a_row(cell: str, header: Header, pos_column: int) -> bool:
     rows = (line.split(header.dialect["delimiter"]) for line in cell.splitlines()[1:])
-    return any(len(row) > max(pos_column, 2) and _pos(row[pos_column]) is not None for row in rows)
+    whole = (row for row in rows if len(row) >= len(header.names))
+    # In prose, a space follows the comma.
+    return any(row[pos_column][:1] != " " and _pos(row[pos_column]) is not None for row in whole)
 
 
 def _pos(written: str) -> int | None:

@@ -1,6 +1,7 @@
 import pytest
 
 from ray_wsd.core.errors import InputError
+from ray_wsd.corpora.labelling import Labeller
 from ray_wsd.lexicon.learning import learn_from_labels
 from ray_wsd.lexicon.omw import build_omw_lexicon
 from ray_wsd.lexicon.table import build_table_lexicon, read_table
@@ -160,6 +161,22 @@ def test_other_ways_to_number_senses_make_no_synonyms(save, wordnet, ids):
     assert len(build_table_lexicon(read_table(save(table)), "en", wordnet).inventory.synsets) == 4
 
 
+def test_a_gloss_may_have_several_lines(save):
+    assert len(read_table(save(CLEAN + 'bank,n,b,"a firm\ne.g., a, b, c"\n'))) == 6
+
+
+def test_ids_that_count_within_a_part_of_speech_are_no_numbering(save, wordnet):
+    rows = read_table(save("car,n,n1\nauto,n,n1\nbank,n,n2\nrun,v,v1\nsprint,v,v1\n"))
+    assert len(build_table_lexicon(rows, "en", wordnet).inventory.synsets) == 3
+
+
+def test_an_unlisted_form_may_be_spelt_like_a_lemma_of_another_class(save, wordnet):
+    rows = read_table(save("stehen,v,upright\nStand,n,stall\nTisch,n,table\n"))
+    labeller = Labeller(build_table_lexicon(rows, "de", wordnet))
+    assert labeller.checked(["upright"], "stand", None, None) == ["upright"]
+    assert labeller.checked(["table"], "Stand", None, None) == []
+
+
 def test_nltks_names_for_synsets_are_no_numbering(save, wordnet):
     table = "car,n,car.n.01\nauto,n,car.n.01\ndog,n,dog.n.01\nhound,n,dog.n.01\n"
     assert len(build_table_lexicon(read_table(save(table)), "en", wordnet).inventory.synsets) == 2
@@ -178,12 +195,20 @@ def test_ids_are_the_same_as_floats_and_with_accents_apart(save):
 
 @pytest.mark.parametrize(
     ("word", "lemma"),
-    [("Häuser", "haus"), ("Mäuse", "maus"), ("setzte", "setzen"), ("lief", None), ("ging", None)],
+    [
+        ("Häuser", "haus"),
+        ("Zuges", "zug"),
+        ("geht", "gehen"),
+        ("高く", "高い"),
+        ("lief", None),
+        ("ging", None),
+        ("stellt", None),
+    ],
 )
 def test_a_number_goes_to_an_unlisted_form_only_if_its_spelling_is_clear(
     save, wordnet, word, lemma
 ):
-    lemmas = ("Haus", "Häuschen", "Maus", "setzen", "laufen", "liefern", "gehen", "Gin")
-    rows = read_table(save("".join(f"{own},n,1\n{own},n,2\n" for own in lemmas)))
+    lemmas = ("Haus", "Häuschen", "Zug", "高い", "liefern", "gehen", "Stelle")
+    rows = read_table(save("".join(f"{own},n,2\n{own},n,1\n" for own in lemmas) + "stellen,v,2\n"))
     sense = build_table_lexicon(rows, "de", wordnet).find_sense("2", word)
     assert (sense and sense.lemma) == lemma

@@ -106,7 +106,7 @@ def test_a_key_that_is_edited_in_our_own_parquet_is_a_correction(annotator, tmp_
     )
     rows = table.to_pylist()
     assert rows[0]["senses"][0]["sense_key"] != key
-    rows[0]["senses"][0]["sense_key"] = key
+    rows[0]["senses"][0]["sense_key"] = "03793489-n"  # that key's synset
     pq.write_table(pa.Table.from_pylist(rows, table.schema), path)
     arguments = ["--init", "bundled", "--train", path, "-o", str(tmp_path / "model"), "--no-ray"]
     result = CliRunner().invoke(main, ["train", *arguments], catch_exceptions=False)
