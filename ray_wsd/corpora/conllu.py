@@ -17,7 +17,7 @@ _ESCAPE = re.compile(r"\\([pces\\])")
 _ESCAPED = {"p": "|", "c": ",", "e": "=", "s": " ", "\\": "\\"}
 # As people type them: in any case, padded, and with a space in place of the bar.
 _FIELD = re.compile(
-    r"(?:^_?|[|\s])(sense(?:words|lemma|pos)?) *=([^|]*?)(?=\||\s+\w+ *=|$)", re.IGNORECASE
+    r"(^_?|[|\s])(sense(?:words|lemma|pos)?) *=([^|]*?)(?=\||\s+\w+ *=|$)", re.IGNORECASE
 )
 _IN_NINTH_FIELD = re.compile(r"[0-9](?:[^\t]*\t){8}sense *=[^\t]*\t", re.IGNORECASE)
 _POS_OF_UPOS = {"PROPN": "NOUN", "AUX": "VERB"}
@@ -62,7 +62,9 @@ def _add_labels(
 ) -> None:
     words = sentence.words
     for place, word in enumerate(words):
-        misc = {name.lower(): value.strip() for name, value in _FIELD.findall(word.misc)[::-1]}
+        # A proper field comes last, and so overrules words within another field's value.
+        fields = sorted(_FIELD.findall(word.misc), key=lambda field: not field[0].isspace())
+        misc = {name.lower(): value.strip() for _, name, value in fields}
         written = map(str.strip, misc.get("sense", "").split(","))
         if not (ids := [_unescaped(own) for own in written if own]):
             continue

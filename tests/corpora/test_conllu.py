@@ -46,6 +46,7 @@ def test_senses_are_read_from_misc(write, labelled):
         ("|", " "),
         ("\tSense", "\t_Sense"),
         ("::,", ":: , "),
+        ("\tSense=None", "\tNote=a sense=b|Sense=None|Gloss=no sense=c"),
     ],
 )
 def test_labels_as_people_type_them(write, clean, typed):
