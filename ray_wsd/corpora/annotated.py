@@ -76,9 +76,11 @@ def read_documents(
         yield document
 
 
-def are_edited(spans: pa.ChunkedArray, inventory: Inventory) -> np.ndarray:
-    """(spans,) whether someone has changed the key, and left the synset beside it."""
-    senses = inventory.sense_ids(pc.struct_field(spans, "sense_key"))
+def are_edited(spans: pa.ChunkedArray, senses: np.ndarray, inventory: Inventory) -> np.ndarray:
+    """(spans,) whether someone has changed the key, and left the synset beside it.
+
+    `senses` is (spans,): the number of each key, or -1.
+    """
     synsets = inventory.synsets["id"].take(inventory.sense_synsets[senses])
     differs = pc.not_equal(synsets, pc.struct_field(spans, "synset")).fill_null(False)
     return (senses < 0) | differs.to_numpy()

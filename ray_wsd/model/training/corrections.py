@@ -45,8 +45,12 @@ def are_corrections(recipe: Recipe) -> bool:
 
 
 def _has_edits(location: str, inventory: Inventory) -> bool:
-    tables = read_annotation_batches(location, inventory.name)
-    return any(are_edited(pc.list_flatten(table["senses"]), inventory).any() for table in tables)
+    for table in read_annotation_batches(location, inventory.name):
+        spans = pc.list_flatten(table["senses"])
+        senses = inventory.sense_ids(pc.struct_field(spans, "sense_key"))
+        if are_edited(spans, senses, inventory).any():
+            return True
+    return False
 
 
 def outcome(recipe: Recipe, model: str) -> Iterator[str]:

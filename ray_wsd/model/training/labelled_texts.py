@@ -122,7 +122,7 @@ def from_annotations(
         return pc.struct_field(spans, field)
 
     chosen = inventory.sense_ids(column("sense_key"))
-    is_edited = are_edited(spans, inventory) & (chosen >= 0)
+    is_edited = are_edited(spans, chosen, inventory) & (chosen >= 0)
     confidence = np.where(is_edited, 1, column("confidence").to_numpy())
     weights = np.ones(len(spans), np.float32)
     senses, shares = Ragged(chosen, np.arange(len(spans) + 1)), weights.copy()
